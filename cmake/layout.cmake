@@ -1,0 +1,18 @@
+# The build tree and an installation have one layout, so programs find their plugins the same way in both.
+set(DATAX_HOME_DIR lib/datax)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../${DATAX_HOME_DIR}")
+
+# datax_add_module(<name> <folder under the home> SOURCES ... [LIBRARIES ...])
+function(datax_add_module name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
+  add_library(${name} MODULE ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE datax::core ${arg_LIBRARIES})
+  target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(${name} PROPERTIES
+    PREFIX ""
+    CXX_VISIBILITY_PRESET hidden
+    INSTALL_RPATH "$ORIGIN/../.."
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DATAX_HOME_DIR}/${folder})
+  install(TARGETS ${name} LIBRARY DESTINATION ${DATAX_HOME_DIR}/${folder})
+endfunction()

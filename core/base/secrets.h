@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace datax {
+
+inline constexpr std::string_view kMask = "***";
+
+// From now on Redact() hides `value`. This is the last line of defence, for a server that quotes a secret back.
+void RegisterSecret(std::string_view value);
+
+// `text` with each registered secret masked. A short secret is masked only where it stands as a word.
+std::string Redact(std::string_view text);
+
+}  // namespace datax
