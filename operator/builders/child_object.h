@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/base/json.h"
+#include "operator/kube/kube_client.h"
+
+namespace datax::k8s {
+
+// A core/v1 object with nothing but metadata: it is labelled with `job`, and goes when `job` is deleted.
+Json ChildObject(const ObjectRef& job, std::string_view kind, const std::string& name);
+
+}  // namespace datax::k8s

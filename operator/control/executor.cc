@@ -1,0 +1,94 @@
+#include "operator/control/executor.h"
+
+#include <exception>
+#include <nlohmann/json.hpp>
+
+#include "operator/builders/config_maps.h"
+#include "operator/model/names.h"
+
+namespace datax::k8s {
+namespace {
+
+// A pod that is gone, or that another has replaced, needs nothing more.
+void UnlessGone(const std::function<void()>& request) {
+  try {
+    request();
+  } catch (const ApiError& error) {
+    if (!error.IsNotFound() && !error.IsConflict()) throw;
+  }
+}
+
+struct Executor {
+  const DataXJob& job;
+  const KubeClient& client;
+  const PodDefaults& defaults;
+  JobObserver& observer;
+  std::optional<Refusal> refusal;
+
+  void operator()(const CreateCoordinator& /*action*/) {
+    Create(kConfigMaps, BuildJobConfigMap(job, observer.token()));
+    Create(kPods, BuildCoordinatorPod(job, defaults));
+  }
+  void operator()(const CreateRunner& action) {
+    Create(kPods, BuildRunnerPod(job, action.stage, action.group, defaults));
+  }
+  void operator()(const ReleasePod& action) const {
+    UnlessGone([&] { client.Patch(kPods, action.pod, ReleasePodPatch()); });
+  }
+  void operator()(const StopPod& action) const {
+    UnlessGone([&] { client.Patch(kPods, action.pod, StopPodPatch()); });
+  }
+  void operator()(const DeletePod& action) const {
+    UnlessGone([&] { client.Delete(kPods, action.pod); });
+  }
+  void operator()(const AskCoordinator& action) const { observer.Start(action); }
+  void operator()(const ScrapeRunners& action) const { observer.Start(action); }
+
+  void operator()(StorePlan& action) {
+    StoredPlan stored{action.stage};
+    const int job_channels = action.plan.channels();
+    for (GroupPlan& group : action.plan.groups) {
+      GroupStatus status{.id = group.id,
+                         .channels = group.channels,
+                         .tasks = static_cast<int>(group.tasks.size()),
+                         .weight = group.weight(),
+                         .pod = {.name = RunnerPodName(job.ref, action.stage, group.id)}};
+      for (const Json& part : BuildPlanConfigMaps(job.ref, {action.stage, job_channels, std::move(group)})) {
+        Create(kConfigMaps, part);
+        ++status.plan_parts;
+      }
+      stored.groups.push_back(std::move(status));
+    }
+    observer.NoteStoredPlan(std::move(stored));
+  }
+
+  void Create(Resource resource, const Json& object) {
+    try {
+      client.Create(resource, object);
+    } catch (const ApiError& error) {
+      // The name derives from the job's uid, so it is taken by what an earlier pass has made.
+      if (error.IsConflict()) return;
+      refusal = {error.what(), error.IsInvalid()};
+      throw;
+    }
+  }
+};
+
+}  // namespace
+
+void Execute(std::vector<Action> actions, const DataXJob& job, const KubeClient& client, const PodDefaults& defaults,
+             JobObserver& observer) {
+  Executor executor{job, client, defaults, observer};
+  std::exception_ptr first_failure;
+  for (Action& action : actions) {
+    try {
+      std::visit(executor, action);
+    } catch (const std::exception&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  observer.NoteRefusal(executor.refusal);
+  if (first_failure) std::rethrow_exception(first_failure);
+}
+
+}  // namespace datax::k8s

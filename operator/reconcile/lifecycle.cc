@@ -1,0 +1,99 @@
+#include "operator/reconcile/lifecycle.h"
+
+#include <algorithm>
+
+#include "operator/reconcile/progress.h"
+#include "operator/reconcile/steps.h"
+
+namespace datax::k8s {
+namespace {
+
+void Begin(Pass& pass) {
+  const std::string* result = AwaitStep(pass, {.kind = StepKind::kBegin});
+  if (result == nullptr) return;
+  pass.status.outline = DecodeJobOutline(*result);
+  pass.status.phase = Phase::kPreparing;
+}
+
+void Prepare(Pass& pass) {
+  JobStatus& status = pass.status;
+  if (const auto& stored = pass.seen.stored_plan; stored && stored->stage == status.stage) {
+    status.groups = stored->groups;
+    status.phase = Phase::kRunning;
+    return;
+  }
+  // The coordinator repeats its answer and planning is deterministic, so an operator that is killed while it stores
+  // a plan leaves parts that the next one agrees with.
+  const Speed& speed = status.outline.value().speed;
+  const int channels = speed.ChannelCount();
+  if (const std::string* slices = AwaitStep(pass, {StepKind::kOpen, status.stage, channels})) {
+    pass.actions.emplace_back(
+        StorePlan{status.stage, MakePlan(DecodeSlices(*slices), channels, speed.channels_per_group)});
+  }
+}
+
+// A group that is past the limit by itself is left to fail by itself, since it can name the row.
+void CheckErrorLimit(Pass& pass) {
+  const ErrorLimit& limit = pass.status.outline.value().error_limit;
+  const auto fails_alone = [&](const GroupStatus& group) { return limit.Violation(group.totals, false).has_value(); };
+  if (std::ranges::any_of(pass.status.groups, fails_alone)) return;
+  if (const auto violation = limit.Violation(pass.status.StageTotals(), false)) pass.Fail("ErrorLimit", *violation);
+}
+
+void Run(Pass& pass) {
+  const auto succeeded = [](const GroupStatus& group) { return group.pod.state == PodState::kSucceeded; };
+  if (std::ranges::all_of(pass.status.groups, succeeded)) {
+    pass.status.phase = Phase::kClosing;
+    return;
+  }
+  FollowRunners(pass);
+  CheckErrorLimit(pass);
+}
+
+void Close(Pass& pass) {
+  JobStatus& status = pass.status;
+  if (!AwaitStep(pass, {.kind = StepKind::kClose, .stage = status.stage, .totals = status.StageTotals()})) return;
+  if (status.stage + 1 >= status.outline.value().stages) {
+    status.phase = Phase::kFinishing;
+    return;
+  }
+  status.earlier_stages = status.Totals();
+  status.groups.clear();
+  ++status.stage;
+  status.phase = Phase::kPreparing;
+}
+
+void Finish(Pass& pass) {
+  // The coordinator exits after this step, so its report stands in for an answer that was lost.
+  if (pass.status.coordinator.state == PodState::kSucceeded || AwaitStep(pass, {.kind = StepKind::kFinish})) {
+    pass.status.coordinator.state = PodState::kSucceeded;
+    pass.End(Phase::kComplete);
+  }
+}
+
+void AdvanceOnce(Pass& pass) {
+  switch (pass.status.phase) {
+    case Phase::kPending: return Begin(pass);
+    case Phase::kPreparing: return Prepare(pass);
+    case Phase::kRunning: return Run(pass);
+    case Phase::kClosing: return Close(pass);
+    case Phase::kFinishing: return Finish(pass);
+    default: return;
+  }
+}
+
+}  // namespace
+
+void AdvanceJob(Pass& pass) {
+  try {
+    for (std::optional<Phase> before; before != pass.status.phase;) {
+      before = pass.status.phase;
+      AdvanceOnce(pass);
+    }
+  } catch (const std::exception& error) {
+    // The coordinator would only give the same answer again.
+    pass.Fail("PlanFailed", error.what());
+  }
+}
+
+}  // namespace datax::k8s

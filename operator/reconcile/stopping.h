@@ -1,0 +1,16 @@
+#pragma once
+
+#include "operator/reconcile/pass.h"
+
+namespace datax::k8s {
+
+// How long a failed job waits for its pods: one on a lost node never reports its end.
+inline constexpr std::chrono::minutes kStopTimeout{5};
+
+// Takes a job from Stopping to Failed. The runners end first, so that nothing writes while the coordinator cleans up.
+void StopJob(Pass& pass);
+
+// Ends whatever a finished job has left running, such as a sidecar.
+void StopLeftovers(Pass& pass);
+
+}  // namespace datax::k8s
