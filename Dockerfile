@@ -3,7 +3,7 @@ FROM docker.io/library/debian:bookworm-slim AS build
 COPY scripts/packages/build.txt /tmp/packages.txt
 RUN apt-get update && grep -v '^#' /tmp/packages.txt | xargs apt-get install -y --no-install-recommends
 COPY . /src
-ARG BUILD_JOBS
+ARG BUILD_JOBS=""
 RUN cmake -G Ninja -S /src -B /build -DDATAX_BUILD_TESTS=OFF \
  && cmake --build /build --parallel ${BUILD_JOBS:-$(nproc)} \
  && cmake --install /build --prefix /install --strip
