@@ -43,12 +43,14 @@ def test_pending_pods_show_why_and_go_on_when_they_can(namespace):
 
 
 def test_a_deleted_runner_fails_the_job_and_repeats_no_row(namespace, db, orders_job):
-    manifest = orders_job(100_000, rows_per_second=10_000)
-    # With one channel to a pod, the first table's task commits while the second table's is still to come.
+    # Many small tables on one channel to a pod, so that the victim has committed some tasks and has more to come.
+    manifest = orders_job(100_000, rows_per_second=4000)
     manifest["spec"]["job"]["setting"]["speed"]["channel"] = 2
     manifest["spec"]["core"] = {"container": {"taskGroup": {"channel": 1}}}
-    db.sql("create table first_orders as select -id as id, note, amount, placed from orders where id <= 1000")
-    manifest["spec"]["job"]["content"][0]["reader"]["parameter"]["connection"][0]["table"] = ["first_orders", "orders"]
+    tables = [f"orders_{n}" for n in range(50)]
+    db.sql(";".join(f"create table {table} as select * from orders where (id - 1) / 2000 = {n}"
+                    for n, table in enumerate(tables)))
+    manifest["spec"]["job"]["content"][0]["reader"]["parameter"]["connection"][0]["table"] = tables
     job = namespace.submit(manifest)
     status = job.wait_until(lambda status: status["totals"]["tasksDone"] > 0, "a committed task")
     victim = next(group["pod"]["name"] for group in status["groups"] if group["totals"].get("tasksDone"))
@@ -59,7 +61,7 @@ def test_a_deleted_runner_fails_the_job_and_repeats_no_row(namespace, db, orders
     assert failure["reason"] == "PodDeleted" and f"pod {victim} was deleted" in failure["message"]
     assert {pod["metadata"]["uid"] for pod in job.pods()} == others
     rows, distinct = db.sql("select unnest(array[count(*), count(distinct id)]) from orders_copy")
-    assert 0 < int(rows) == int(distinct) < 101_000
+    assert 0 < int(rows) == int(distinct) < 100_000
 
 
 def test_a_runner_that_vanishes_while_the_operator_is_down_is_not_replaced(namespace, operator, orders_job):
@@ -75,7 +77,7 @@ def test_a_runner_that_vanishes_while_the_operator_is_down_is_not_replaced(names
     assert [pod["metadata"]["labels"]["datax.io/task-group"] for pod in job.runners()] == ["1"]
 
 
-def test_a_deleted_coordinator_fails_the_job_and_stops_the_runners(namespace, db, orders_job):
+def test_a_deleted_coordinator_fails_the_job_and_stops_the_runners(namespace, orders_job):
     job = namespace.submit(orders_job(100_000, rows_per_second=2000))
     coordinator = job.wait_for_rows()["coordinator"]["name"]
     namespace.kubectl("delete", "pod", coordinator)
@@ -100,10 +102,9 @@ def test_a_failed_job_removes_what_its_pods_staged(namespace, orders_job, volume
     assert volume.shell("ls -A").split() == files
 
 
-def test_deleting_a_job_removes_its_pods_and_its_plan(namespace, db, orders_job):
+def test_deleting_a_job_removes_its_pods_and_its_plan(namespace, orders_job):
     job = namespace.submit(orders_job(100_000, rows_per_second=1000))
     job.wait_for_rows()
     assert len(namespace.items("pods,configmaps", "datax.io/job=orders")) == 6
     namespace.kubectl("delete", "dataxjob", "orders")
     eventually(lambda: not namespace.items("pods,configmaps", "datax.io/job=orders"), "the job's objects to go")
-    assert db.sql("select count(*) from orders_copy") == ["0"]

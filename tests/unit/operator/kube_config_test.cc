@@ -13,8 +13,8 @@ namespace {
 
 class KubeConfigTest : public testing::Test {
  protected:
-  KubeConfigTest() { std::filesystem::create_directory(folder); }
-  ~KubeConfigTest() override { std::filesystem::remove_all(folder); }
+  void SetUp() override { std::filesystem::create_directory(folder); }
+  void TearDown() override { std::filesystem::remove_all(folder); }
 
   KubeConfig LoadWithUser(const std::string& user) const {
     ReplaceFile(folder / "config", R"(
