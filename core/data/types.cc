@@ -1,0 +1,13 @@
+#include "core/data/types.h"
+
+#include <array>
+
+namespace datax {
+
+std::string_view TypeName(Type type) {
+  static constexpr std::array kNames{"boolean", "integer",   "unsigned integer", "real",    "double", "date",
+                                     "time",    "timestamp", "instant",          "decimal", "text",   "bytes"};
+  return kNames[static_cast<size_t>(type)];
+}
+
+}  // namespace datax
