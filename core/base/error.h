@@ -12,6 +12,7 @@ namespace datax {
 enum class ErrorKind {
   kDirty,      // one row's data is at fault
   kTransient,  // the task may succeed if it runs again
+  kConflict,   // the task lost a lock conflict, and may succeed if it runs alone
   kFatal,
   kCancelled,  // a stop was requested; not a cause of its own
 };

@@ -12,7 +12,7 @@ namespace {
 // The kubelet keeps 4,096 bytes of a message, but shares 12 KB among a pod's containers. This leaves room for six.
 constexpr size_t kMaxReportBytes = 2048;
 
-constexpr EnumNames<ErrorKind, 4> kErrorKindNames{"dirty", "transient", "fatal", "cancelled"};
+constexpr EnumNames<ErrorKind, 5> kErrorKindNames{"dirty", "transient", "conflict", "fatal", "cancelled"};
 
 }  // namespace
 

@@ -20,6 +20,8 @@ struct Slice {
   std::string label;
   // A reader's guess, for progress; 0 if it has none.
   int64_t estimated_rows = 0;
+  // Which of a reader's tables, queries or files the slice is part of, counting from 0.
+  int source = 0;
 
   bool operator==(const Slice&) const = default;
 };

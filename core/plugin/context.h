@@ -1,0 +1,38 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include "core/data/column_formats.h"
+#include "core/data/dirty.h"
+#include "core/plan/plan.h"
+
+namespace datax {
+
+// What every half of a plugin knows about the run. It outlives them, so they may keep a reference.
+struct RunContext {
+  // Lower-case letters and digits. The same in every process of a run, and when the run is resumed.
+  std::string run_id;
+  // 32 hexadecimal digits that identify this `content` entry, and are the same in each of its runs.
+  std::string stage_key;
+  ColumnFormats formats;
+  // The user has chosen to start afresh, whatever an unfinished run has written.
+  bool restart = false;
+  // Job halves end a blocked call when this stops. Task halves use their Attempt's.
+  std::stop_token stop;
+};
+
+// One side of one try at a task. It lives until that side's last call for the try has returned.
+struct Attempt {
+  int task_id = 0;
+  // Lower-case letters and digits, never used by another attempt in any process.
+  std::string id;
+  const Slice& slice;
+  DirtySink& dirty;
+  // A blocked call must end soon after this stops, by throwing.
+  std::stop_token stop;
+  // The task lost a lock conflict, and no other task of this process runs beside this attempt.
+  bool alone = false;
+};
+
+}  // namespace datax

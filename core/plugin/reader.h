@@ -1,0 +1,79 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/data/batch.h"
+#include "core/plugin/context.h"
+
+namespace datax {
+
+// A table, query or set of files, as the reader finds it.
+struct SourceInfo {
+  std::string name;
+  // Empty if only the rows can tell.
+  Schema schema;
+};
+
+struct SplitAdvice {
+  // Tasks aim at this size, so that a retry is cheap.
+  static constexpr int64_t kTaskBytes = int64_t{64} << 20;
+  // A smaller source is not worth dividing among channels.
+  static constexpr int64_t kSmallSourceBytes = int64_t{4} << 20;
+
+  // How many tasks to cut a source of `bytes` into, when all sources together have `all_bytes`.
+  // `forced` gives even a small source its share of the channels.
+  int TaskCount(int64_t bytes, int64_t all_bytes, bool forced = false) const;
+
+  int channels = 1;
+  // The writer needs each table, query or file as one task.
+  bool keep_sources_whole = false;
+};
+
+// The half of a reader that runs once for a job. Its constructor checks the parameters and touches nothing.
+class ReaderJob {
+ public:
+  virtual ~ReaderJob() = default;
+
+  // Connects, and finds whatever would make the tasks fail. Changes nothing.
+  virtual std::vector<SourceInfo> Init() = 0;
+  virtual void Prepare() {}
+  // Runs after the writer's Prepare. What the slices rely on, such as a snapshot, is held until Release.
+  virtual std::vector<Slice> Split(const SplitAdvice& advice) = 0;
+  // Takes the place of Split when a run goes on from its stored plan. Throws if the slices no longer fit the source.
+  virtual void Resume(const std::vector<Slice>& /*slices*/) {}
+  // The tasks have ended, well or not. Runs before the writer's Post.
+  virtual void Release() noexcept {}
+  virtual void Post() {}
+};
+
+// Where a reader puts its rows.
+class BatchSink {
+ public:
+  virtual ~BatchSink() = default;
+
+  // The batch to fill, which the reader first Resets. It is the same one until Send.
+  virtual Batch& batch() = 0;
+  // Passes the batch on, even an empty one. Blocks while the channel is full; throws if the attempt is stopped.
+  virtual void Send() = 0;
+
+  // A batch should be sent once it reaches either size. Under a rate limit they are small.
+  size_t batch_rows() const { return batch_rows_; }
+  size_t batch_bytes() const { return batch_bytes_; }
+  bool IsFull(const Batch& batch) const { return batch.rows() >= batch_rows_ || batch.memory_bytes() >= batch_bytes_; }
+
+ protected:
+  size_t batch_rows_ = 8192;
+  size_t batch_bytes_ = size_t{384} << 10;
+};
+
+// The half of a reader that serves one channel, task after task. It is destroyed after a failure.
+class ReaderTask {
+ public:
+  virtual ~ReaderTask() = default;
+
+  // Sends each row of the slice, or reports it as dirty.
+  virtual void Read(const Attempt& attempt, BatchSink& out) = 0;
+};
+
+}  // namespace datax

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/plan/counters.h"
+#include "core/plugin/reader.h"
+
+namespace datax {
+
+// What a target asks of the plan.
+struct WriterNeeds {
+  int max_channels = kMaxChannels;
+  // Each table, query or file must be one task.
+  bool whole_sources = false;
+  // Each task makes a file, so with one channel a source is not split.
+  bool file_per_task = false;
+};
+
+// The half of a writer that runs once for a job. Its constructor checks the parameters and touches nothing.
+//
+// A run may be resumed by another process, which calls Init and Prepare again and skips Split. So Prepare and Post
+// must be safe to repeat in one run, and what they need to remember is kept in the target.
+class WriterJob {
+ public:
+  virtual ~WriterJob() = default;
+
+  // Connects, and finds whatever would make the tasks fail. Changes nothing.
+  virtual WriterNeeds Init(const std::vector<SourceInfo>& sources) = 0;
+  // The first step that may change the target.
+  virtual void Prepare() {}
+  // One slice for each of the reader's.
+  virtual std::vector<Slice> Split(const std::vector<Slice>& readers) { return std::vector<Slice>(readers.size()); }
+  // The sum of the counters that this run's tasks committed, if the target records them. Still right after Post.
+  virtual std::optional<Counters> Committed() { return std::nullopt; }
+  // Every task has committed.
+  virtual void Post() {}
+  // The run has failed after Prepare began. Keeps what a resumed run could use, and removes the rest.
+  virtual void Abort() noexcept {}
+};
+
+// The half of a writer that serves one channel, task after task: Begin, Write any number of times, Flush, Commit.
+// It is destroyed after a failure, which undoes the open attempt.
+class WriterTask {
+ public:
+  virtual ~WriterTask() = default;
+
+  // Returns the task's counters if an earlier attempt committed it; the task is then skipped.
+  // `attempt` stays valid until Commit returns or a call throws.
+  virtual std::optional<Counters> Begin(const Attempt& attempt) = 0;
+  // Takes each row or reports it as dirty, now or by the end of Flush. May change the batch, or swap it for another.
+  virtual void Write(Batch& batch) = 0;
+  virtual void Flush() {}
+  virtual void Commit(const Counters& counters) = 0;
+  // Asked after a failure: if another attempt could repeat rows, the reason.
+  virtual std::optional<std::string> WhyRetryIsUnsafe() const { return std::nullopt; }
+};
+
+}  // namespace datax

@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(prometheus-cpp REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS engine/*.cc)
+add_library(datax_engine STATIC ${sources})
+target_link_libraries(datax_engine PUBLIC datax::core PRIVATE OpenSSL::Crypto ${CMAKE_DL_LIBS})
+
+file(GLOB sources CONFIGURE_DEPENDS pod/*.cc)
+add_library(datax_pod STATIC ${sources})
+target_link_libraries(datax_pod
+  PUBLIC datax_engine
+  PRIVATE prometheus-cpp::core civetweb::civetweb-cpp civetweb::civetweb OpenSSL::Crypto)

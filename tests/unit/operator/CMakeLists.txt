@@ -1,0 +1,3 @@
+if(DATAX_BUILD_OPERATOR)
+  datax_add_unit_tests(datax_operator_lib)
+endif()
