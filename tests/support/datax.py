@@ -77,9 +77,9 @@ class Datax:
     def from_file(self, content: bytes, types: str = "", **parameters: Any) -> Json:
         """A reader of `content`, whose columns have the space-separated `types` or are all text."""
         (self.folder / "input.csv").write_bytes(content)
-        columns = [{"index": index, "type": kind} for index, kind in enumerate(types.split())] or ["*"]
+        columns: list[Any] = [{"index": index, "type": kind} for index, kind in enumerate(types.split())]
         return {"name": "txtfilereader",
-                "parameter": {"path": [str(self.folder / "input.csv")], "column": columns} | parameters}
+                "parameter": {"path": [str(self.folder / "input.csv")], "column": columns or ["*"]} | parameters}
 
     def to_file(self, **parameters: Any) -> Json:
         defaults = {"path": str(self.folder / "out"), "fileName": "part", "writeMode": "truncate", "fileFormat": "csv"}
