@@ -1,10 +1,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "core/base/json.h"
 #include "core/job/variables.h"
+#include "core/job/yaml.h"
 
 namespace datax {
 
@@ -14,9 +14,9 @@ inline constexpr size_t kMaxJobFileBytes = size_t{16} << 20;
 // Variables are not filled in. The literal `params` of a manifest are added to `variables`.
 Json LoadJobFile(const std::string& path, Variables& variables);
 
-// Plain scalars become numbers, booleans and null only where that loses nothing: 007 and 1.10 stay text.
-Json ParseYaml(const std::string& text);
+// The same file as it is written: a job's tree, or a whole DataXJob.
+Json ReadJobDocument(const std::string& path);
 
-std::string FormatYaml(const Json& document);
+bool IsManifest(const Json& document);
 
 }  // namespace datax

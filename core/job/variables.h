@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/json.h"
 
@@ -14,8 +14,10 @@ namespace datax {
 class Variables {
  public:
   void Set(std::string name, std::string value);
+  // Gives way to a value that is already set.
+  void SetDefault(std::string name, std::string value);
   // Takes each -Dname=value from DataX's `-p` text, in which quotes group words as in a shell.
-  // Other words are refused, unless `among_jvm_options`.
+  // Other words are refused, unless `among_jvm_options`. As in DataX, a blank value is no value.
   void SetFromParams(std::string_view params, bool among_jvm_options = false);
   // Takes a file of name=value lines.
   void SetFromFile(const std::string& path);
@@ -29,6 +31,8 @@ class Variables {
   // becomes the string "${name}".
   void ResolveUnquoted(Json& document) const;
 
+  const std::map<std::string, std::string>& values() const { return values_; }
+
  private:
   class Resolver;
 
@@ -37,5 +41,14 @@ class Variables {
   std::map<std::string, std::string> values_;
   bool uses_environment_ = false;
 };
+
+// A ${name} or $name in a text.
+struct VariableUse {
+  size_t begin = 0;
+  size_t end = 0;
+  std::string name;
+  bool braced = false;
+};
+std::vector<VariableUse> FindVariables(std::string_view text);
 
 }  // namespace datax
