@@ -4,7 +4,7 @@ find_package(prometheus-cpp REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS engine/*.cc)
 add_library(datax_engine STATIC ${sources})
-target_link_libraries(datax_engine PUBLIC datax::core PRIVATE OpenSSL::Crypto ${CMAKE_DL_LIBS})
+target_link_libraries(datax_engine PUBLIC datax::core PRIVATE ${CMAKE_DL_LIBS})
 
 file(GLOB sources CONFIGURE_DEPENDS pod/*.cc)
 add_library(datax_pod STATIC ${sources})

@@ -22,6 +22,8 @@ class Error : public std::runtime_error {
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
 
   ErrorKind kind() const { return kind_; }
+  // Whether trying again could help.
+  bool MayPass() const { return kind_ == ErrorKind::kTransient || kind_ == ErrorKind::kConflict; }
   // The same error with "context: " in front.
   Error Within(std::string_view context) const { return {kind_, fmt::format("{}: {}", context, what())}; }
 

@@ -46,4 +46,36 @@ std::string Redact(std::string_view text) {
   return result;
 }
 
+std::vector<std::string_view> FindUrlPasswords(std::string_view text) {
+  constexpr auto kNone = std::string_view::npos;
+  std::vector<std::string_view> passwords;
+  const size_t scheme_end = text.find("://");
+  if (scheme_end == kNone) return passwords;
+  text.remove_prefix(scheme_end + 3);
+
+  const std::string_view authority = text.substr(0, text.find_first_of("/?;"));
+  if (const size_t at = authority.rfind('@'), colon = authority.find(':'); at != kNone && colon < at) {
+    passwords.push_back(authority.substr(colon + 1, at - colon - 1));
+    text.remove_prefix(at);
+  }
+  constexpr std::string_view kOption = "password=";
+  const std::string lower = ToLower(text);
+  for (size_t at = lower.find(kOption); at != kNone; at = lower.find(kOption, at)) {
+    at += kOption.size();
+    passwords.push_back(text.substr(at, text.find_first_of(Contains(text, "?") ? "&" : "&;", at) - at));
+    at += passwords.back().size();
+  }
+  return passwords;
+}
+
+std::string MaskUrlPasswords(std::string_view text) {
+  std::string masked;
+  const char* rest = text.data();
+  for (const std::string_view password : FindUrlPasswords(text)) {
+    masked.append(rest, password.data()).append(kMask);
+    rest = password.data() + password.size();
+  }
+  return masked.append(rest, text.data() + text.size());
+}
+
 }  // namespace datax

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace datax {
 
@@ -12,5 +13,9 @@ void RegisterSecret(std::string_view value);
 
 // `text` with each registered secret masked. A short secret is masked only where it stands as a word.
 std::string Redact(std::string_view text);
+
+// The passwords in a URL, in order: those of `//user:password@host` and of options such as `password=...`.
+std::vector<std::string_view> FindUrlPasswords(std::string_view text);
+std::string MaskUrlPasswords(std::string_view text);
 
 }  // namespace datax

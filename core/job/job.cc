@@ -109,6 +109,9 @@ Job ParseJob(Json document) {
   job.speed = ReadSpeed(root);
   job.error_limit = ReadErrorLimit(setting["errorLimit"]);
   job.retry = ReadRetry(root["core.container.task.failOver"]);
+  if (const Settings timeout = root["core.container.task.stallTimeoutInMsec"]; !timeout.IsBlank()) {
+    job.stall_timeout = std::chrono::milliseconds(timeout.Integer(1, INT32_MAX));
+  }
   setting["dirtyRows"].WarnOfUnknownKeys({"path"});
   job.dirty_rows = {
       root["core.statistics.collector.plugin.maxDirtyNumber"].IntegerOr(job.dirty_rows.logged, INT64_MIN, INT64_MAX),

@@ -41,6 +41,8 @@ struct Job {
   Speed speed;
   ErrorLimit error_limit;
   RetryPolicy retry;
+  // How long a task may pass no rows, if the job says.
+  std::optional<std::chrono::milliseconds> stall_timeout;
   DirtyRowSettings dirty_rows;
   ColumnFormats formats;
   bool dry_run = false;

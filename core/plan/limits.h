@@ -31,6 +31,7 @@ struct ErrorLimit {
   // A fraction of the rows read. As in DataX, it is ignored when `records` is set.
   std::optional<double> fraction;
 
+  bool AllowsAny() const { return records ? *records > 0 : fraction.value_or(0) > 0; }
   // Why the job must fail, if it must. The fraction is judged only once `all_rows_read`.
   std::optional<std::string> Violation(const Counters& totals, bool all_rows_read) const;
 };

@@ -32,6 +32,8 @@ struct Slices {
   std::vector<Slice> writers;
   // The most tasks that the writer can take at once.
   int max_channels = kMaxChannels;
+  // The target records which tasks have committed. If not, running a group again could repeat rows.
+  bool recorded = false;
 };
 
 struct Task {

@@ -22,13 +22,17 @@ void from_json(const Json& json, Slice& slice) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, id, reader, writer)
 
 void to_json(Json& json, const Slices& slices) {
-  json = {{"readers", slices.readers}, {"writers", slices.writers}, {"maxChannels", slices.max_channels}};
+  json = {{"readers", slices.readers},
+          {"writers", slices.writers},
+          {"maxChannels", slices.max_channels},
+          {"recorded", slices.recorded}};
 }
 
 void from_json(const Json& json, Slices& slices) {
   json.at("readers").get_to(slices.readers);
   json.at("writers").get_to(slices.writers);
   json.at("maxChannels").get_to(slices.max_channels);
+  json.at("recorded").get_to(slices.recorded);
 }
 
 void to_json(Json& json, const GroupPlan& group) {

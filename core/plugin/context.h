@@ -18,6 +18,10 @@ struct RunContext {
   ColumnFormats formats;
   // The user has chosen to start afresh, whatever an unfinished run has written.
   bool restart = false;
+  // This stage was prepared and split by an earlier process of the run. Known from Prepare on.
+  bool planned_earlier = false;
+  // The job's errorLimit lets some rows be skipped.
+  bool allows_dirty_rows = false;
   // Job halves end a blocked call when this stops. Task halves use their Attempt's.
   std::stop_token stop;
 };

@@ -20,7 +20,8 @@ struct WriterNeeds {
 // The half of a writer that runs once for a job. Its constructor checks the parameters and touches nothing.
 //
 // A run may be resumed by another process, which calls Init and Prepare again and skips Split. So Prepare and Post
-// must be safe to repeat in one run, and what they need to remember is kept in the target.
+// must be safe to repeat in one run, as any step is after a transient error, and what they need to remember is kept in
+// the target.
 class WriterJob {
  public:
   virtual ~WriterJob() = default;
@@ -35,6 +36,8 @@ class WriterJob {
   virtual std::optional<Counters> Committed() { return std::nullopt; }
   // Every task has committed.
   virtual void Post() {}
+  // The whole job has succeeded, so it will not be resumed. May come without Init, in a process that took over.
+  virtual void Finish() noexcept {}
   // The run has failed after Prepare began. Keeps what a resumed run could use, and removes the rest.
   virtual void Abort() noexcept {}
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace datax {
 template <typename Plugin>
 struct Bound {
   const Plugin* plugin = nullptr;
+  std::string name;
   Settings parameters;
 };
 
@@ -19,6 +21,10 @@ struct StagePlugins {
   Bound<ReaderPlugin> reader;
   Bound<WriterPlugin> writer;
   std::vector<Bound<TransformerPlugin>> transformers;
+  // RunContext::stage_key.
+  std::string key;
+
+  std::vector<std::unique_ptr<Transformer>> MakeTransformers(const RunContext& run) const;
 };
 
 // A job with its plugins loaded, their parameters checked against their declarations, and its secrets registered
@@ -34,19 +40,25 @@ class JobPlugins {
   const Bound<HandlerPlugin>& post_handler() const { return post_handler_; }
   const std::vector<Bound<HookPlugin>>& hooks() const { return hooks_; }
 
+  RunContext Context(const std::string& run_id, size_t stage) const;
+  // The job's identity: a hash of its readers and writers, without their credentials.
+  std::string Key() const;
   // The job as JSON text, with its secrets masked.
   std::string MaskedJob() const;
 
  private:
   template <typename Plugin>
-  Bound<Plugin> Bind(const Plugin& plugin, const Settings& parameters);
+  Bound<Plugin> Bind(const std::string& kind, const PluginUse& use);
+  void BindHooks();
+  Json Masked(const Json& value) const;
+  std::string StageKey(const Stage& stage) const;
 
   Job job_;
   std::vector<StagePlugins> stages_;
   Bound<HandlerPlugin> pre_handler_;
   Bound<HandlerPlugin> post_handler_;
   std::vector<Bound<HookPlugin>> hooks_;
-  std::vector<const Json*> secrets_;
+  std::set<const Json*> secrets_;
 };
 
 }  // namespace datax

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
-#include "core/job/job.h"
 #include "core/plan/counters.h"
 #include "core/plan/plan.h"
 #include "core/plugin/plugin.h"
@@ -18,44 +18,63 @@ namespace datax {
 //
 //   Begin; then for each stage Open, (run the tasks), Close; then Finish.   After any failure: Fail.
 //
+// A process that takes over a run calls Inherit in place of Begin, and for the open stage Init and Prepare.
 // Every step but Fail throws an Error. Not thread-safe.
 class JobSteps {
  public:
-  // Checks every plugin's parameters, and connects to nothing. `run_id` is lower-case letters and digits, unique to
-  // this run and the same in all its processes. `plugins` must outlive this object.
-  JobSteps(const JobPlugins& plugins, std::string run_id, std::stop_token stop);
+  // Checks every plugin's parameters, and connects to nothing. For `run_id` and `restart`, see RunContext.
+  // `plugins` must outlive this object.
+  JobSteps(const JobPlugins& plugins, const std::string& run_id, const std::stop_token& stop, bool restart = false);
+
+  // init alone, and init and split. They change nothing.
+  void Check(size_t stage);
+  Slices Preview(size_t stage, int channels);
 
   // preHandler.
   void Begin();
+  // `totals` are those of the stages that an earlier process closed.
+  void Inherit(const Counters& totals) { totals_ = totals; }
   // init, prepare and split. The source's snapshot is held until Close.
   Slices Open(size_t stage, int channels);
-  // init and split alone, which change nothing.
-  Slices Preview(size_t stage, int channels);
-  // Checks errorLimit against the stage's `totals`, then runs post.
+  // The parts of Open. Like Close, they are retried after a transient error.
+  void Init(size_t stage);
+  void Prepare(size_t stage, bool planned_earlier);
+  Slices Split(size_t stage, int channels);
+  // Takes the place of Split in a resumed run, with no task running anywhere. Returns the `stored` slices, or new
+  // ones if no task has committed. Throws if neither is safe.
+  Slices Renew(size_t stage, std::optional<Slices> stored, int channels);
+  // Checks errorLimit against the stage's `totals`, or the target's own record of them, then runs post.
   void Close(size_t stage, const Counters& totals);
   // postHandler and hooks.
-  void Finish();
-  // Removes what the open stage has staged, and tells the hooks. `open_totals` are that stage's. Does not throw.
-  void Fail(const std::string& reason, const Counters& open_totals) noexcept;
+  JobReport Finish();
+  // Tidies the open stage, and tells the hooks. `open_totals` are that stage's.
+  JobReport Fail(const std::string& reason, const Counters& open_totals) noexcept;
 
   // Summed over the closed stages.
   const Counters& totals() const { return totals_; }
 
  private:
   struct StageJobs {
+    RunContext run;
     std::unique_ptr<ReaderJob> reader;
     std::unique_ptr<WriterJob> writer;
+    std::vector<std::unique_ptr<Transformer>> transformers;
+    WriterNeeds needs;
   };
 
-  void Init(size_t stage);
-  Slices Split(size_t stage, int channels);
+  template <typename Step>
+  auto Retrying(Step step);
+  static Slices SplitSource(StageJobs& jobs, int channels);
+  Counters Exact(size_t stage, const Counters& reported);
   JobReport Report(std::optional<std::string> failure) const;
   void CallHooks(const JobReport& report) noexcept;
 
   const JobPlugins& plugins_;
   RunContext run_;
-  Clock::time_point started_ = Clock::now();
-  std::vector<StageJobs> stages_;
+  // Never stops, since hooks are told of a cancelled job too.
+  RunContext hook_run_;
+  std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
+  std::deque<StageJobs> stages_;
   std::optional<size_t> open_stage_;
   std::unique_ptr<Handler> pre_handler_;
   std::unique_ptr<Handler> post_handler_;

@@ -19,7 +19,13 @@ struct Progress {
 
 struct LocalRunOptions {
   // What to do about an unfinished run of the same job.
-  enum class Start { kDefault, kResume, kRestart };
+  enum class Start {
+    kDefault,
+    // Fails if there is none, since running a finished job again could repeat its rows.
+    kResume,
+    kResumeIfUnfinished,
+    kRestart,
+  };
 
   Start start = Start::kDefault;
   // Called from another thread at this interval while tasks run.

@@ -16,7 +16,7 @@ class StageRun {
  public:
   // `job_channels` counts the channels of all the stage's groups, here or elsewhere; this process takes its share of
   // the job's rate limits. `plugins` must outlive this object.
-  StageRun(const JobPlugins& plugins, std::string run_id, size_t stage, std::vector<GroupPlan> groups,
+  StageRun(const JobPlugins& plugins, const std::string& run_id, size_t stage, std::vector<GroupPlan> groups,
            int job_channels);
   ~StageRun();
 

@@ -1,0 +1,177 @@
+#include "runner/engine/job_steps.h"
+
+#include <algorithm>
+
+#include "core/base/log.h"
+#include "core/base/secrets.h"
+#include "core/base/stop.h"
+
+namespace datax {
+namespace {
+
+template <typename Part>
+std::unique_ptr<Part> MakeIfBound(const Bound<SimplePlugin<Part>>& bound, const RunContext& run) {
+  return bound.plugin != nullptr ? bound.plugin->make(bound.parameters, run) : nullptr;
+}
+
+}  // namespace
+
+JobSteps::JobSteps(const JobPlugins& plugins, const std::string& run_id, const std::stop_token& stop, bool restart)
+    : plugins_(plugins),
+      run_{.run_id = run_id, .formats = plugins.job().formats, .stop = stop},
+      hook_run_{.run_id = run_id},
+      pre_handler_(MakeIfBound(plugins.pre_handler(), run_)),
+      post_handler_(MakeIfBound(plugins.post_handler(), run_)) {
+  for (const StagePlugins& bound : plugins.stages()) {
+    StageJobs& jobs = stages_.emplace_back(StageJobs{.run = plugins.Context(run_id, stages_.size())});
+    jobs.run.restart = restart;
+    jobs.run.stop = stop;
+    jobs.reader = bound.reader.plugin->make_job(bound.reader.parameters, jobs.run);
+    jobs.transformers = bound.MakeTransformers(jobs.run);
+    jobs.writer = bound.writer.plugin->make_job(bound.writer.parameters, jobs.run);
+  }
+  for (const auto& hook : plugins.hooks()) hooks_.push_back(MakeIfBound(hook, hook_run_));
+}
+
+template <typename Step>
+auto JobSteps::Retrying(Step step) {
+  const RetryPolicy& retry = plugins_.job().retry;
+  for (int attempt = 1;; ++attempt) {
+    ThrowIfStopped(run_.stop);
+    try {
+      return step();
+    } catch (const Error& error) {
+      if (!error.MayPass() || attempt >= retry.max_attempts) throw;
+      ThrowIfStopped(run_.stop);
+      LogWarning("trying again in {} ms: {}", retry.DelayAfter(attempt).count(), error.what());
+      SleepFor(retry.DelayAfter(attempt), run_.stop);
+    }
+  }
+}
+
+void JobSteps::Check(size_t stage) {
+  StageJobs& jobs = stages_.at(stage);
+  std::vector<SourceInfo> sources = jobs.reader->Init();
+  for (SourceInfo& source : sources) {
+    for (const auto& transformer : jobs.transformers) {
+      if (!source.schema.empty()) transformer->Describe(source.schema);
+    }
+  }
+  jobs.needs = jobs.writer->Init(sources);
+}
+
+Slices JobSteps::Preview(size_t stage, int channels) {
+  Check(stage);
+  StageJobs& jobs = stages_.at(stage);
+  Slices slices = SplitSource(jobs, channels);
+  // A writer's Split may rely on its Prepare.
+  slices.writers.resize(slices.readers.size());
+  jobs.reader->Release();
+  return slices;
+}
+
+void JobSteps::Begin() {
+  if (pre_handler_) WithContext("preHandler", [&] { pre_handler_->Before(); });
+}
+
+Slices JobSteps::Open(size_t stage, int channels) {
+  Init(stage);
+  Prepare(stage, false);
+  return Split(stage, channels);
+}
+
+void JobSteps::Init(size_t stage) {
+  Retrying([&] { Check(stage); });
+}
+
+void JobSteps::Prepare(size_t stage, bool planned_earlier) {
+  StageJobs& jobs = stages_.at(stage);
+  jobs.run.planned_earlier = planned_earlier;
+  open_stage_ = stage;
+  Retrying([&] { jobs.reader->Prepare(); });
+  Retrying([&] { jobs.writer->Prepare(); });
+}
+
+Slices JobSteps::Renew(size_t stage, std::optional<Slices> stored, int channels) {
+  StageJobs& jobs = stages_.at(stage);
+  const std::optional<Counters> committed = Retrying([&] { return jobs.writer->Committed(); });
+  if (committed ? committed->tasks_done == 0 : !stored) return Split(stage, channels);
+  if (!committed) throw Fatal("this run cannot be resumed, since its target keeps no record of finished tasks");
+  if (!stored) throw Fatal("this run cannot be resumed, since its plan is lost");
+  if (committed->tasks_done < std::ssize(stored->readers)) jobs.reader->Resume(stored->readers);
+  return *std::move(stored);
+}
+
+Slices JobSteps::SplitSource(StageJobs& jobs, int channels) {
+  const WriterNeeds& needs = jobs.needs;
+  channels = std::min(channels, needs.max_channels);
+  const bool whole = needs.whole_sources || (needs.file_per_task && channels == 1);
+  return {.readers = jobs.reader->Split({channels, whole}), .max_channels = needs.max_channels};
+}
+
+Slices JobSteps::Split(size_t stage, int channels) {
+  StageJobs& jobs = stages_.at(stage);
+  Slices slices = Retrying([&] { return SplitSource(jobs, channels); });
+  slices.writers = Retrying([&] { return jobs.writer->Split(slices.readers); });
+  slices.recorded = Retrying([&] { return jobs.writer->Committed(); }).has_value();
+  return slices;
+}
+
+// A pod can die without reporting what it committed, so the target's record wins.
+Counters JobSteps::Exact(size_t stage, const Counters& reported) {
+  Counters totals = stages_.at(stage).writer->Committed().value_or(reported);
+  totals.task_retries = reported.task_retries;
+  return totals;
+}
+
+void JobSteps::Close(size_t stage, const Counters& totals) {
+  StageJobs& jobs = stages_.at(stage);
+  jobs.reader->Release();
+  const Counters exact = Retrying([&] { return Exact(stage, totals); });
+  if (const auto violation = plugins_.job().error_limit.Violation(exact, true)) throw Fatal("{}", *violation);
+  Retrying([&] { jobs.writer->Post(); });
+  Retrying([&] { jobs.reader->Post(); });
+  totals_ += exact;
+  open_stage_.reset();
+  jobs.reader.reset();
+}
+
+JobReport JobSteps::Finish() {
+  JobReport report = Report(std::nullopt);
+  if (post_handler_) WithContext("postHandler", [&] { post_handler_->After(report); });
+  for (StageJobs& jobs : stages_) jobs.writer->Finish();
+  CallHooks(report);
+  return report;
+}
+
+JobReport JobSteps::Fail(const std::string& reason, const Counters& open_totals) noexcept {
+  if (open_stage_) {
+    stages_[*open_stage_].reader->Release();
+    try {
+      totals_ += Exact(*open_stage_, open_totals);
+    } catch (const std::exception&) {
+      totals_ += open_totals;
+    }
+    stages_[*open_stage_].writer->Abort();
+    open_stage_.reset();
+  }
+  JobReport report = Report(Redact(reason));
+  CallHooks(report);
+  return report;
+}
+
+JobReport JobSteps::Report(std::optional<std::string> failure) const {
+  return {run_.run_id, plugins_.MaskedJob(), totals_, started_, std::chrono::system_clock::now(), std::move(failure)};
+}
+
+void JobSteps::CallHooks(const JobReport& report) noexcept {
+  for (size_t i = 0; i < hooks_.size(); ++i) {
+    try {
+      hooks_[i]->Notify(report);
+    } catch (const std::exception& error) {
+      LogWarning("the hook {} failed: {}", plugins_.hooks()[i].name, error.what());
+    }
+  }
+}
+
+}  // namespace datax
