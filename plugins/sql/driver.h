@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/plugin/plugin.h"
+#include "plugins/sql/connection.h"
+
+namespace datax::sql {
+
+// What the shared code must know of a database before it connects.
+struct Dialect {
+  // "PostgreSQL".
+  std::string name;
+  std::string example_url;
+  bool needs_login = true;
+  // How many tasks can write at once.
+  int max_writers = kMaxChannels;
+  bool can_replace = true;
+  // Ends a SELECT that keeps others from changing its row until the transaction ends.
+  std::string share_lock;
+  // Ends the ledger's CREATE TABLE.
+  std::string ledger_options;
+  // Besides those that all databases have.
+  Parameters reader_parameters;
+  Parameters writer_parameters;
+};
+
+enum class Side { kReader, kWriter };
+
+// A database that a job names, with the job's login and options for it.
+class Endpoint {
+ public:
+  virtual ~Endpoint() = default;
+
+  // For messages, without credentials.
+  virtual std::string Name() const = 0;
+  // The same for all databases that load one machine.
+  virtual std::string Host() const = 0;
+  // A server that cannot be reached is a transient error; a wrong login is fatal.
+  virtual std::unique_ptr<Connection> Connect() const = 0;
+};
+
+// All that a database adds to the shared reader and writer.
+struct Driver {
+  Dialect dialect;
+  // Checks the URL and the driver's own `parameters`, and connects to nothing.
+  std::unique_ptr<Endpoint> (*locate)(const std::string& url, const Settings& parameters, Side side) = nullptr;
+};
+
+// `driver` must live as long as the process.
+ReaderPlugin MakeReaderPlugin(const Driver& driver);
+WriterPlugin MakeWriterPlugin(const Driver& driver);
+
+}  // namespace datax::sql

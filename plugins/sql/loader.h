@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "core/data/batch.h"
+
+namespace datax::sql {
+
+struct TargetTable {
+  // The columns to be written, in order, with the limits past which the database would refuse or change a value.
+  Schema fields;
+  // A rollback undoes writes to it.
+  bool transactional = true;
+  // It has a foreign key to itself, so it must be loaded by one task.
+  bool refers_to_itself = false;
+  // That key is checked only when a statement ends, so within one statement a row may precede its parent.
+  bool checks_keys_per_statement = false;
+};
+
+// Sends rows to one table in the database's fastest way, a lot at a time: Start, Add once or more, Finish.
+//
+// A row arrives unchanged or is refused: Add or Finish throws a SqlError of kind kDirty. The caller then rolls back to
+// its savepoint and tries smaller lots, so the loader must be ready for Start again. Into a table that is not
+// transactional, a refused lot of one row must leave nothing behind.
+class Loader {
+ public:
+  virtual ~Loader() = default;
+
+  virtual const TargetTable& table() const = 0;
+
+  // First runs the statements `before`, if any; in the lot's own round trip if that is possible.
+  virtual void Start(const std::string& before) = 0;
+  // The batch's columns have the types of the table's fields. It need not outlive the call.
+  virtual void Add(const Batch& batch, size_t begin, size_t end) = 0;
+  virtual void Finish() = 0;
+};
+
+}  // namespace datax::sql

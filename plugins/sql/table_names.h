@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/job/settings.h"
+
+namespace datax::sql {
+
+inline constexpr size_t kMaxTables = 100'000;
+
+// The tables of a `table` list, whose entries may hold several names and ranges such as `t_[00-31]`.
+std::vector<std::string> ExpandTables(const Settings& list);
+
+}  // namespace datax::sql
