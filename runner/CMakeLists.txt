@@ -11,3 +11,8 @@ add_library(datax_pod STATIC ${sources})
 target_link_libraries(datax_pod
   PUBLIC datax_engine
   PRIVATE prometheus-cpp::core civetweb::civetweb-cpp civetweb::civetweb OpenSSL::Crypto)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
+add_executable(datax ${sources})
+target_link_libraries(datax PRIVATE datax_pod CLI11::CLI11)
+install(TARGETS datax RUNTIME DESTINATION bin)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include "runner/cli/job_source.h"
+
+// The subcommands of `datax`. Each returns an exit code, or throws an Error for main to report.
+namespace datax {
+
+inline constexpr int kExitOk = 0;
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitStopped = 143;
+
+inline int FailureCode(const std::stop_token& stop) { return stop.stop_requested() ? kExitStopped : kExitFailed; }
+
+struct RunOptions {
+  bool resume = false;
+  bool restart = false;
+  std::string dirty_rows_path;
+  // "-" is standard output.
+  std::string summary_path;
+  // Ends with the lines of Java DataX, which schedulers parse.
+  bool datax_summary = false;
+};
+int RunCommand(const JobSource& source, const RunOptions& options);
+
+// `source` may be a folder of jobs.
+int CheckCommand(const JobSource& source, bool offline);
+
+int PlanCommand(const JobSource& source);
+
+struct ManifestOptions {
+  std::string name;
+  std::string secret;
+};
+int ManifestCommand(const JobSource& source, const ManifestOptions& options);
+
+int TemplateCommand(const std::string& reader, const std::string& writer);
+
+// Lists the plugins, or the parameters of the one that is named.
+int PluginsCommand(const std::string& name);
+
+// Takes the arguments of Java DataX's datax.py, after argv[0].
+int DataxPyCommand(int argc, char** argv);
+
+}  // namespace datax
