@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "plugins/files/staging/staging_layout.h"
+#include "plugins/files/stream/stream.h"
+
+namespace datax {
+
+// The file of one attempt at a task. It is removed again unless the attempt commits.
+class StagedFile {
+ public:
+  // Keeps a reference to `layout`.
+  StagedFile(const StagingLayout& layout, int task, std::string attempt);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  std::unique_ptr<OutputStream> Create();
+  // The stream must have been finished.
+  void Commit(const Counters& counters);
+
+ private:
+  const StagingLayout& layout_;
+  int task_;
+  std::string attempt_;
+  bool committed_ = false;
+};
+
+}  // namespace datax

@@ -1,0 +1,210 @@
+#include "plugins/files/staging/staging_area.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <unordered_set>
+
+#include "core/base/error.h"
+#include "core/base/log.h"
+#include "core/base/strings.h"
+#include "plugins/files/storage/local_folder.h"
+
+namespace datax {
+namespace {
+
+bool IsStillAtItsPath(const File& file) {
+  struct stat opened{};
+  struct stat named{};
+  return ::fstat(file.descriptor(), &opened) == 0 && ::stat(file.path().c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino;
+}
+
+bool IsMissing(const std::optional<Manifest>& manifest) { return !manifest; }
+
+Counters Sum(const std::vector<std::optional<Manifest>>& manifests) {
+  Counters totals;
+  for (const auto& manifest : manifests) {
+    if (manifest) totals += manifest->counters;
+  }
+  return totals;
+}
+
+}  // namespace
+
+void StagingArea::Check() const {
+  ExpectWritableFolder(layout_.folder);
+  if (mode_ != WriteMode::kNonConflict) return;
+  for (const std::string& name : ListFolder(layout_.folder)) {
+    const bool is_ours = name.starts_with(layout_.FinalPrefix()) || name.starts_with(kHiddenPrefix);
+    if (name.starts_with(layout_.file_name) && !is_ours) {
+      throw Fatal("writeMode is nonConflict, and {} already holds {}", layout_.folder, PrintableName(name));
+    }
+  }
+}
+
+void StagingArea::Lock() {
+  // A run that is ending removes the lock file, perhaps just after we opened it.
+  while (lock_ == nullptr) {
+    CreateFolders(layout_.HiddenFolder());
+    auto file = std::make_unique<File>(layout_.LockPath(), O_RDWR | O_CREAT);
+    if (::flock(file->descriptor(), LOCK_EX | LOCK_NB) != 0) {
+      if (errno != EWOULDBLOCK) throw SystemError("cannot lock", file->path());
+      throw Fatal("this job is already running: another process is writing {} in {}", layout_.file_name,
+                  layout_.folder);
+    }
+    if (IsStillAtItsPath(*file)) lock_ = std::move(file);
+  }
+}
+
+void StagingArea::Prepare() {
+  Lock();
+  auto stored = StagingState::Load(layout_);
+  if (stored && stored->run_id == layout_.run_id) {
+    state_ = std::move(stored);
+  } else {
+    StartAfresh(stored);
+  }
+  CreateFolders(layout_.TaskFolder());
+}
+
+void StagingArea::StartAfresh(const std::optional<StagingState>& abandoned) {
+  Check();
+  if (abandoned && abandoned->totals && mode_ == WriteMode::kAppend) {
+    // That run died while it moved its files into view, and this one writes their rows again.
+    StagingLayout theirs = layout_;
+    theirs.run_id = abandoned->run_id;
+    for (int task = 0; task < abandoned->task_count; ++task) RemoveFile(theirs.FinalPath(task));
+  }
+  ClearHiddenFolder();
+
+  StagingState state{.run_id = layout_.run_id};
+  for (const std::string& name : ListFolder(layout_.folder)) {
+    if (name.starts_with(layout_.FinalPrefix())) {
+      state.published_before = true;
+      state.task_count = state.task_count.value_or(0) + 1;
+    } else if (mode_ == WriteMode::kTruncate &&
+               (name == layout_.file_name || name.starts_with(layout_.file_name + "__")) &&
+               IsRegularFile(layout_.folder + "/" + name)) {
+      state.old_files.push_back(name);
+    }
+  }
+  if (state.published_before) state.old_files.clear();
+  state.Save(layout_);
+  state_ = std::move(state);
+}
+
+void StagingArea::SetTaskCount(int count) {
+  if (!state_) return;
+  // Once tasks have started, they follow the stored plan, whatever a repeated split says.
+  if (state_->task_count && (state_->published_before || !ListFolder(layout_.TaskFolder()).empty())) return;
+  state_->task_count = count;
+  state_->Save(layout_);
+}
+
+StagingArea::Manifests StagingArea::LoadManifests() const {
+  Manifests manifests;
+  for (int task = 0; task < state_->task_count; ++task) manifests.push_back(Manifest::Load(layout_, task));
+  return manifests;
+}
+
+std::optional<Counters> StagingArea::Committed() const {
+  if (!state_) return std::nullopt;
+  if (state_->totals) return state_->totals;
+  const Manifests manifests = LoadManifests();
+  if (state_->published_before && std::ranges::any_of(manifests, IsMissing)) return std::nullopt;
+  return Sum(manifests);
+}
+
+void StagingArea::ChooseAttempts() {
+  const Manifests manifests = LoadManifests();
+  const auto missing = std::ranges::find_if(manifests, IsMissing);
+  if (missing != manifests.end() && state_->published_before) return;
+  if (missing != manifests.end()) {
+    throw Fatal("the file of task {} of {} is not in {}; several pods need shared storage", missing - manifests.begin(),
+                manifests.size(), layout_.TaskFolder());
+  }
+  if (!state_->task_count || Exists(layout_.ManifestPath(*state_->task_count))) {
+    throw Fatal("{} has lost track of this run's tasks; run the job afresh", layout_.HiddenFolder());
+  }
+  StagingState state = *state_;
+  for (const auto& manifest : manifests) state.chosen_attempts.push_back(manifest->attempt);
+  state.totals = Sum(manifests);
+  state.Save(layout_);
+  SyncFolder(layout_.HiddenFolder());
+  state_ = std::move(state);
+}
+
+void StagingArea::MoveIntoView() const {
+  for (int task = 0; task < std::ssize(state_->chosen_attempts); ++task) {
+    const std::string staged = layout_.AttemptPath(task, state_->chosen_attempts[task]);
+    if (Exists(staged) || !Exists(layout_.FinalPath(task))) Rename(staged, layout_.FinalPath(task));
+  }
+  SyncFolder(layout_.folder);
+  if (state_->old_files.empty()) return;
+  for (const std::string& name : state_->old_files) RemoveFile(layout_.folder + "/" + name);
+  SyncFolder(layout_.folder);
+}
+
+void StagingArea::Publish() {
+  if (!state_) Prepare();
+  if (lock_ == nullptr) return;
+  if (!state_->totals) ChooseAttempts();
+  MoveIntoView();
+  try {
+    RemoveHiddenFolder();
+  } catch (const Error& error) {
+    LogWarning("the files are written, but {}", error.what());
+  }
+}
+
+void StagingArea::Abort() noexcept {
+  if (lock_ == nullptr) return;
+  try {
+    if (!state_) {
+      // Prepare failed. What another run or version has left is not ours to judge.
+      if (!Exists(layout_.StatePath())) RemoveHiddenFolder();
+    } else if (!state_->totals) {
+      std::unordered_set<std::string> kept;
+      const Manifests manifests = LoadManifests();
+      for (int task = 0; task < std::ssize(manifests); ++task) {
+        if (!manifests[task]) continue;
+        kept.insert({layout_.ManifestPath(task), layout_.AttemptPath(task, manifests[task]->attempt)});
+      }
+      for (const std::string& name : ListFolder(layout_.TaskFolder())) {
+        if (const std::string path = layout_.TaskFolder() + "/" + name; !kept.contains(path)) RemoveFile(path);
+      }
+      if (kept.empty()) RemoveHiddenFolder();
+    }
+  } catch (const std::exception& error) {
+    LogWarning("cannot clear the staged files: {}", error.what());
+  }
+  lock_.reset();
+}
+
+void StagingArea::ClearHiddenFolder() const {
+  // The state goes first, so that it never promises files that are gone.
+  RemoveFile(layout_.StatePath());
+  for (const std::string& name : ListFolder(layout_.HiddenFolder())) {
+    const std::string path = layout_.HiddenFolder() + "/" + name;
+    if (path == layout_.LockPath()) continue;
+    // Under another name, no stale attempt can add to a folder while it is being emptied.
+    const std::string discarded = layout_.HiddenFolder() + "/discarded-" + RandomHex(8);
+    Rename(path, discarded);
+    RemoveTree(discarded);
+  }
+}
+
+void StagingArea::RemoveHiddenFolder() {
+  ClearHiddenFolder();
+  RemoveFile(layout_.LockPath());
+  lock_.reset();
+  // This fails only if the next run has already moved in.
+  ::rmdir(layout_.HiddenFolder().c_str());
+}
+
+}  // namespace datax
