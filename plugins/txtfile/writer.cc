@@ -41,6 +41,7 @@ class TextFileWriterJob final : public WriterJob {
 
   std::optional<Counters> Committed() override { return staging_.Committed(); }
   void Post() override { staging_.Publish(); }
+  void Finish() noexcept override { staging_.Finish(); }
   void Abort() noexcept override { staging_.Abort(); }
 
  private:

@@ -67,41 +67,39 @@ void StagingArea::Prepare() {
   if (stored && stored->run_id == layout_.run_id) {
     state_ = std::move(stored);
   } else {
-    StartAfresh(stored);
+    Check();
+    if (stored && mode_ == WriteMode::kAppend) UndoPartialPublication(*stored);
+    StartAfresh();
   }
   CreateFolders(layout_.TaskFolder());
 }
 
-void StagingArea::StartAfresh(const std::optional<StagingState>& abandoned) {
-  Check();
-  if (abandoned && abandoned->totals && mode_ == WriteMode::kAppend) {
-    // That run died while it moved its files into view, and this one writes their rows again.
-    StagingLayout theirs = layout_;
-    theirs.run_id = abandoned->run_id;
-    for (int task = 0; task < abandoned->task_count; ++task) RemoveFile(theirs.FinalPath(task));
-  }
-  ClearHiddenFolder();
+// If that run died while it moved its files into view, this one would write some of their rows again.
+void StagingArea::UndoPartialPublication(const StagingState& abandoned) const {
+  StagingLayout theirs = layout_;
+  theirs.run_id = abandoned.run_id;
+  const int count = static_cast<int>(abandoned.chosen_attempts.size());
+  if (count == 0 || !Exists(theirs.AttemptPath(count - 1, abandoned.chosen_attempts.back()))) return;
+  for (int task = 0; task < count; ++task) RemoveFile(theirs.FinalPath(task));
+}
 
+void StagingArea::StartAfresh() {
+  ClearHiddenFolder();
   StagingState state{.run_id = layout_.run_id};
   for (const std::string& name : ListFolder(layout_.folder)) {
-    if (name.starts_with(layout_.FinalPrefix())) {
-      state.published_before = true;
-      state.task_count = state.task_count.value_or(0) + 1;
-    } else if (mode_ == WriteMode::kTruncate &&
-               (name == layout_.file_name || name.starts_with(layout_.file_name + "__")) &&
-               IsRegularFile(layout_.folder + "/" + name)) {
-      state.old_files.push_back(name);
-    }
+    // This run has files in view already only if someone removed its hidden folder.
+    const bool is_replaced = mode_ == WriteMode::kTruncate
+                                 ? name == layout_.file_name || name.starts_with(layout_.file_name + "__")
+                                 : name.starts_with(layout_.FinalPrefix());
+    if (is_replaced && IsRegularFile(layout_.folder + "/" + name)) state.old_files.push_back(name);
   }
-  if (state.published_before) state.old_files.clear();
   state.Save(layout_);
   state_ = std::move(state);
 }
 
 void StagingArea::SetTaskCount(int count) {
-  if (!state_) return;
-  // Once tasks have started, they follow the stored plan, whatever a repeated split says.
-  if (state_->task_count && (state_->published_before || !ListFolder(layout_.TaskFolder()).empty())) return;
+  // Tasks that have committed follow the stored plan, whatever a repeated split says.
+  if (!state_ || state_->totals || !std::ranges::all_of(LoadManifests(), IsMissing)) return;
   state_->task_count = count;
   state_->Save(layout_);
 }
@@ -114,22 +112,17 @@ StagingArea::Manifests StagingArea::LoadManifests() const {
 
 std::optional<Counters> StagingArea::Committed() const {
   if (!state_) return std::nullopt;
-  if (state_->totals) return state_->totals;
-  const Manifests manifests = LoadManifests();
-  if (state_->published_before && std::ranges::any_of(manifests, IsMissing)) return std::nullopt;
-  return Sum(manifests);
+  return state_->totals ? *state_->totals : Sum(LoadManifests());
 }
 
 void StagingArea::ChooseAttempts() {
+  if (!state_->task_count || Manifest::Load(layout_, *state_->task_count)) {
+    throw Fatal("{} has lost track of this run's tasks; run the job afresh", layout_.HiddenFolder());
+  }
   const Manifests manifests = LoadManifests();
-  const auto missing = std::ranges::find_if(manifests, IsMissing);
-  if (missing != manifests.end() && state_->published_before) return;
-  if (missing != manifests.end()) {
+  if (const auto missing = std::ranges::find_if(manifests, IsMissing); missing != manifests.end()) {
     throw Fatal("the file of task {} of {} is not in {}; several pods need shared storage", missing - manifests.begin(),
                 manifests.size(), layout_.TaskFolder());
-  }
-  if (!state_->task_count || Exists(layout_.ManifestPath(*state_->task_count))) {
-    throw Fatal("{} has lost track of this run's tasks; run the job afresh", layout_.HiddenFolder());
   }
   StagingState state = *state_;
   for (const auto& manifest : manifests) state.chosen_attempts.push_back(manifest->attempt);
@@ -139,27 +132,33 @@ void StagingArea::ChooseAttempts() {
   state_ = std::move(state);
 }
 
-void StagingArea::MoveIntoView() const {
+void StagingArea::Publish() {
+  if (!state_) Prepare();
+  if (!state_->totals) ChooseAttempts();
+  std::unordered_set<std::string> published;
   for (int task = 0; task < std::ssize(state_->chosen_attempts); ++task) {
     const std::string staged = layout_.AttemptPath(task, state_->chosen_attempts[task]);
-    if (Exists(staged) || !Exists(layout_.FinalPath(task))) Rename(staged, layout_.FinalPath(task));
+    const std::string& path = *published.insert(layout_.FinalPath(task)).first;
+    if (Exists(staged) || !Exists(path)) Rename(staged, path);
   }
   SyncFolder(layout_.folder);
   if (state_->old_files.empty()) return;
-  for (const std::string& name : state_->old_files) RemoveFile(layout_.folder + "/" + name);
+  for (const std::string& name : state_->old_files) {
+    if (const std::string path = layout_.folder + "/" + name; !published.contains(path)) RemoveFile(path);
+  }
   SyncFolder(layout_.folder);
 }
 
-void StagingArea::Publish() {
-  if (!state_) Prepare();
-  if (lock_ == nullptr) return;
-  if (!state_->totals) ChooseAttempts();
-  MoveIntoView();
+void StagingArea::Finish() noexcept {
   try {
-    RemoveHiddenFolder();
-  } catch (const Error& error) {
-    LogWarning("the files are written, but {}", error.what());
+    if (!Exists(layout_.HiddenFolder())) return;
+    Lock();
+    const auto stored = state_ ? state_ : StagingState::Load(layout_);
+    if (!stored || stored->run_id == layout_.run_id) RemoveHiddenFolder();
+  } catch (const std::exception& error) {
+    LogWarning("the files are written, but their hidden folder stays: {}", error.what());
   }
+  lock_.reset();
 }
 
 void StagingArea::Abort() noexcept {

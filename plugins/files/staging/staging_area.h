@@ -24,16 +24,18 @@ class StagingArea {
   void SetTaskCount(int count);
   std::optional<Counters> Committed() const;
   void Publish();
+  // Removes the hidden folder, which until now lets a resumed run see that this stage is done.
+  void Finish() noexcept;
   void Abort() noexcept;
 
  private:
   using Manifests = std::vector<std::optional<Manifest>>;
 
   void Lock();
-  void StartAfresh(const std::optional<StagingState>& abandoned);
+  void UndoPartialPublication(const StagingState& abandoned) const;
+  void StartAfresh();
   Manifests LoadManifests() const;
   void ChooseAttempts();
-  void MoveIntoView() const;
   void ClearHiddenFolder() const;
   void RemoveHiddenFolder();
 

@@ -51,9 +51,7 @@ std::optional<StagingState> StagingState::Load(const StagingLayout& layout) {
     if (json.at("format") != kFormatVersion) {
       throw Fatal("it has format {}, and this version reads format {}", json.at("format").dump(), kFormatVersion);
     }
-    StagingState state{.run_id = json.at("runId"),
-                       .published_before = json.at("publishedBefore"),
-                       .chosen_attempts = json.at("chosenAttempts")};
+    StagingState state{.run_id = json.at("runId"), .chosen_attempts = json.at("chosenAttempts")};
     if (json.contains("taskCount")) state.task_count = json.at("taskCount").get<int>();
     if (json.contains("totals")) state.totals = json.at("totals").get<Counters>();
     for (const Json& name : json.at("oldFiles")) state.old_files.push_back(NameFromJson(name));
@@ -62,11 +60,8 @@ std::optional<StagingState> StagingState::Load(const StagingLayout& layout) {
 }
 
 void StagingState::Save(const StagingLayout& layout) const {
-  Json json{{"format", kFormatVersion},
-            {"runId", run_id},
-            {"oldFiles", Json::array()},
-            {"publishedBefore", published_before},
-            {"chosenAttempts", chosen_attempts}};
+  Json json{
+      {"format", kFormatVersion}, {"runId", run_id}, {"oldFiles", Json::array()}, {"chosenAttempts", chosen_attempts}};
   if (task_count) json["taskCount"] = *task_count;
   if (totals) json["totals"] = *totals;
   for (const std::string& name : old_files) json["oldFiles"].push_back(NameToJson(name));

@@ -51,8 +51,6 @@ struct StagingState {
   std::optional<int> task_count;
   // Names in the target folder, to be removed once the new files are in place.
   std::vector<std::string> old_files;
-  // An earlier process of this run had already finished, and left no record but the files.
-  bool published_before = false;
   // The attempt chosen for each task, and their totals. Once these are set, the run only moves forward.
   std::vector<std::string> chosen_attempts;
   std::optional<Counters> totals;
