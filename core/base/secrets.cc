@@ -1,5 +1,7 @@
 #include "core/base/secrets.h"
 
+#include <algorithm>
+#include <array>
 #include <mutex>
 #include <set>
 
@@ -25,7 +27,20 @@ bool StandsAlone(std::string_view text, size_t begin, size_t end) {
   return (begin == 0 || !IsWordCharacter(text[begin - 1])) && (end == text.size() || !IsWordCharacter(text[end]));
 }
 
+// MySQL has password1 to password3, and also options such as passwordCharacterEncoding, which hold no secret.
+bool IsSecretOption(std::string_view name) {
+  if (!name.empty() && IsDigit(name.back())) name.remove_suffix(1);
+  return std::ranges::any_of(std::array{"password", "passwd", "pwd", "secret", "token"},
+                             [&](const char* word) { return name.ends_with(word); });
+}
+
 }  // namespace
+
+bool SoundsSecret(std::string_view name) {
+  const std::string lower = ToLower(name);
+  return std::ranges::any_of(std::array{"passw", "pwd", "secret", "token", "accesskey"},
+                             [&](const char* word) { return Contains(lower, word); });
+}
 
 void RegisterSecret(std::string_view value) {
   if (value.size() < kShortestMasked) return;
@@ -50,18 +65,21 @@ std::vector<std::string_view> FindUrlPasswords(std::string_view text) {
   constexpr auto kNone = std::string_view::npos;
   std::vector<std::string_view> passwords;
   const size_t scheme_end = text.find("://");
-  if (scheme_end == kNone) return passwords;
-  text.remove_prefix(scheme_end + 3);
+  if (scheme_end == kNone && !Trim(text).starts_with("jdbc:")) return passwords;
+  if (scheme_end != kNone) text.remove_prefix(scheme_end + 3);
 
-  const std::string_view authority = text.substr(0, text.find_first_of("/?;"));
-  if (const size_t at = authority.rfind('@'), colon = authority.find(':'); at != kNone && colon < at) {
-    passwords.push_back(authority.substr(colon + 1, at - colon - 1));
+  // Oracle's form is jdbc:oracle:thin:user/password@host.
+  const bool is_oracle = Trim(text).starts_with("jdbc:oracle:");
+  const std::string_view authority = text.substr(0, text.find_first_of(is_oracle ? "?" : "/?;"));
+  if (const size_t at = authority.rfind('@'), start = authority.find(is_oracle ? '/' : ':');
+      at != kNone && start < at) {
+    passwords.push_back(authority.substr(start + 1, at - start - 1));
     text.remove_prefix(at);
   }
-  constexpr std::string_view kOption = "password=";
-  const std::string lower = ToLower(text);
-  for (size_t at = lower.find(kOption); at != kNone; at = lower.find(kOption, at)) {
-    at += kOption.size();
+  for (size_t at = text.find('='); at != kNone; at = text.find('=', at)) {
+    size_t option = at++;
+    while (option > 0 && IsWordCharacter(text[option - 1])) --option;
+    if (!IsSecretOption(ToLower(text.substr(option, at - 1 - option)))) continue;
     passwords.push_back(text.substr(at, text.find_first_of(Contains(text, "?") ? "&" : "&;", at) - at));
     at += passwords.back().size();
   }

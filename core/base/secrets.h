@@ -8,6 +8,9 @@ namespace datax {
 
 inline constexpr std::string_view kMask = "***";
 
+// Whether a key or variable of this name probably holds a secret, though no plugin says so.
+bool SoundsSecret(std::string_view name);
+
 // From now on Redact() hides `value`. This is the last line of defence, for a server that quotes a secret back.
 void RegisterSecret(std::string_view value);
 
