@@ -1,5 +1,7 @@
 // Reads variables from DataX's -p text and from files. Messages never quote a value, which may be a password.
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 #include "core/base/file.h"
 #include "core/base/strings.h"
@@ -11,7 +13,19 @@ namespace {
 
 constexpr size_t kMaxVariableFileBytes = size_t{1} << 20;
 
-// Splits as a shell does, and expands nothing.
+// DataX hands -p to a shell, so '-Dday=$DAY' has always meant the environment's DAY. Returns the bytes taken from
+// `text`.
+size_t AppendFromEnvironment(std::string_view text, std::string& word) {
+  const auto uses = FindVariables(text.substr(0, text.find('$', 1)));
+  const char* value = uses.empty() ? nullptr : std::getenv(uses.front().name.c_str());
+  if (value == nullptr && !uses.empty() && uses.front().braced) {
+    throw Fatal("-p: ${{{}}} is not in the environment; put it in single quotes to keep it as text", uses.front().name);
+  }
+  word += value != nullptr ? value : "$";
+  return value != nullptr ? uses.front().end : 1;
+}
+
+// Splits as a shell does, and runs no commands.
 std::vector<std::string> SplitWords(std::string_view text) {
   std::vector<std::string> words;
   bool in_word = false;
@@ -26,6 +40,8 @@ std::vector<std::string> SplitWords(std::string_view text) {
     const std::string_view next = text.substr(at + 1, 1);
     if (c == '\\' && !next.empty() && (quote == 0 || (quote == '"' && Contains("\"\\$`", next)))) {
       words.back() += text[++at];
+    } else if (c == '$' && quote != '\'') {
+      at += AppendFromEnvironment(text.substr(at), words.back()) - 1;
     } else if (c == quote) {
       quote = 0;
     } else if (quote == 0 && (c == '"' || c == '\'')) {
@@ -83,12 +99,15 @@ void Variables::SetFromParams(std::string_view params, bool among_jvm_options) {
     const size_t equals = word.find('=');
     if (word.starts_with("-D") && equals != std::string::npos && equals > 2) {
       previous = word.substr(2, equals - 2);
+      if (const std::string value = word.substr(equals + 1); value.starts_with("“") || value.starts_with("‘")) {
+        throw Fatal("-p: {}", ExplainLookAlike(value));
+      }
       if (Trim(word.substr(equals + 1)).empty()) {
         values_.erase(previous);
       } else {
         Set(previous, word.substr(equals + 1));
       }
-    } else if (!among_jvm_options) {
+    } else if (!among_jvm_options && !word.starts_with("-X")) {
       if (const std::string cause = ExplainLookAlike(word); !cause.empty()) throw Fatal("-p: {}", cause);
       if (previous.empty()) throw Fatal("-p takes -Dname=value, as in -p \"-Dday=2024-05-01 -Dtable=orders\"");
       throw Fatal("-p: the word after -D{0}=... is not -Dname=value; a value with spaces needs quotes: -D{0}='a b'",

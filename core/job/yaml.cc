@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <utility>
 
 #include "core/base/strings.h"
 #include "core/base/utf8.h"
@@ -18,7 +19,7 @@ namespace datax {
 namespace {
 
 // Aliases repeat what they name, so the tree can be far larger than the text.
-constexpr size_t kMaxTreeSize = size_t{16} << 20;
+constexpr size_t kMaxCopiedSize = size_t{8} << 20;
 constexpr size_t kSizeOfNode = 16;
 
 class TreeBuilder : public YAML::EventHandler {
@@ -34,12 +35,15 @@ class TreeBuilder : public YAML::EventHandler {
   }
   void OnDocumentEnd() override {}
 
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { Add({nullptr, mark, anchor}); }
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (anchor != YAML::NullAnchor) throw At(mark, "text that starts with & needs quotes around it");
+    Add({nullptr, mark});
+  }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) throw At(mark, "this alias is inside what it names");
-    Node copy = found->second;
+    Node copy = Copy(found->second, mark);
     copy.mark = mark;
     copy.anchor = YAML::NullAnchor;
     Add(std::move(copy));
@@ -98,6 +102,12 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
+  Node Copy(const Node& node, const YAML::Mark& mark) {
+    copied_size_ += node.size;
+    if (copied_size_ > kMaxCopiedSize) throw At(mark, "the document is too large with its aliases written out");
+    return node;
+  }
+
   void Open(Node node) {
     CheckDepth(node);
     open_.push_back(std::move(node));
@@ -112,11 +122,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   void Add(Node node) {
     CheckDepth(node);
-    if (node.anchor != YAML::NullAnchor) anchors_[node.anchor] = node;
-    // Counts copies too: an anchor keeps one, and an alias makes one.
-    total_size_ += node.size;
-    if (total_size_ > kMaxTreeSize * 4 || node.size > kMaxTreeSize)
-      throw At(node.mark, "the document is too large with its aliases written out");
+    if (node.anchor != YAML::NullAnchor) anchors_[node.anchor] = Copy(node, node.mark);
     if (open_.empty()) {
       if (!node.value.is_null()) documents_.push_back(std::move(node.value));
       return;
@@ -141,7 +147,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   std::string_view text_;
   int document_start_ = -1;
-  size_t total_size_ = 0;
+  size_t copied_size_ = 0;
   std::vector<Node> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   std::vector<Json> documents_;
