@@ -16,3 +16,6 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(datax ${sources})
 target_link_libraries(datax PRIVATE datax_pod CLI11::CLI11)
 install(TARGETS datax RUNTIME DESTINATION bin)
+
+configure_file(cli/datax.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/datax.py COPYONLY)
+install(PROGRAMS cli/datax.py DESTINATION bin)

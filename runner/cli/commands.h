@@ -13,8 +13,6 @@ inline constexpr int kExitFailed = 1;
 inline constexpr int kExitUsage = 2;
 inline constexpr int kExitStopped = 143;
 
-inline int FailureCode(const std::stop_token& stop) { return stop.stop_requested() ? kExitStopped : kExitFailed; }
-
 struct RunOptions {
   bool resume = false;
   bool restart = false;
@@ -27,9 +25,9 @@ struct RunOptions {
 int RunCommand(const JobSource& source, const RunOptions& options);
 
 // `source` may be a folder of jobs.
-int CheckCommand(const JobSource& source, bool offline);
+int CheckCommand(const JobSource& source, bool offline, const std::stop_token& stop);
 
-int PlanCommand(const JobSource& source);
+int PlanCommand(const JobSource& source, const std::stop_token& stop);
 
 struct ManifestOptions {
   std::string name;

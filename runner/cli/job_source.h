@@ -16,7 +16,7 @@ struct JobSource {
   std::string jvm_options;
 
   // `params` win over the files, which win over the environment.
-  Variables ReadVariables() const;
+  Variables ReadVariables(bool with_environment = true) const;
 };
 
 Job LoadJob(const std::string& path, Variables variables);

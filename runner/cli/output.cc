@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <cstdio>
 
 #include "core/base/error.h"
@@ -29,6 +30,7 @@ std::string CountOf(int64_t count, std::string_view noun) {
 
 std::string FormatSeconds(double seconds) {
   const auto whole = static_cast<int64_t>(seconds);
+  if (seconds > 0 && seconds < 1) return fmt::format("{:.0f} ms", std::ceil(seconds * 1000));
   if (whole < 60)
     return fmt::format("{:.{}f} s", seconds, seconds < 10 && seconds != static_cast<double>(whole) ? 2 : 0);
   if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);

@@ -15,7 +15,7 @@ bool OutputsAreOneFile();
 // "1 row" and "2,000 rows".
 std::string CountOf(int64_t count, std::string_view noun);
 
-// "0.02 s", "45 s", "3 min 05 s" and "2 h 10 min".
+// "20 ms", "1.25 s", "45 s", "3 min 05 s" and "2 h 10 min".
 std::string FormatSeconds(double seconds);
 
 }  // namespace datax

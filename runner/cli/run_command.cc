@@ -74,7 +74,8 @@ int RunCommand(const JobSource& source, const RunOptions& options) {
     const std::string text = Json(report).dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
     summary ? summary->Write(text) : Print(text);
   }
-  return report.failure ? FailureCode(stop) : kExitOk;
+  if (!report.failure) return kExitOk;
+  return stop.stop_requested() ? kExitStopped : kExitFailed;
 }
 
 }  // namespace datax
