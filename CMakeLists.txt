@@ -23,6 +23,7 @@ endif()
 if(DATAX_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz)
 endif()
 
 include(cmake/package.cmake)
