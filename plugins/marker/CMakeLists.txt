@@ -1,0 +1,1 @@
+datax_add_module(marker plugin/handler SOURCES marker.cc)
