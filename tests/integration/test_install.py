@@ -1,0 +1,47 @@
+"""An installed datax works on its own, away from the checkout."""
+
+import subprocess
+
+import pytest
+from support.datax import BUILD, ROOT, job, stream
+
+
+def output(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def install(folder):
+    output("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def unpack_deb(folder):
+    output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder / "package")
+    [deb] = folder.glob("package/datax_*.deb")
+    depends = {entry.split()[0] for entry in output("dpkg-deb", "--field", deb, "Depends").split(",")}
+    assert {"tzdata", "libcctz2"} <= depends
+    # The image installs that list, so it must cover whatever the package needs.
+    assert depends - {"libc6", "libgcc-s1", "libstdc++6"} <= set(
+        (ROOT / "scripts/packages/runtime.txt").read_text().split())
+    output("dpkg-deb", "--extract", deb, folder / "unpacked")
+    return folder / "unpacked/usr"
+
+
+def home_files(prefix):
+    home = prefix / "lib/datax"
+    return {path.relative_to(home) for path in home.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("make_prefix", [install, unpack_deb])
+def test_an_installation_uses_its_own_plugins(datax, tmp_path, make_prefix):
+    prefix = make_prefix(tmp_path)
+    assert home_files(prefix) == home_files(BUILD)
+    for library in prefix.rglob("*.so"):
+        linked = output("ldd", library)
+        assert "not found" not in linked and str(BUILD) not in linked
+
+    datax.program = prefix / "bin/datax"
+    document = job(stream(2, "installed"), {"name": "streamwriter", "parameter": {}})
+    assert datax.run(document).out == "installed\n" * 2
+    (prefix / "lib/datax/plugin/writer/streamwriter.so").unlink()
+    datax.fails(document, "streamwriter")
