@@ -1,5 +1,6 @@
 import pytest
 from support.datax import Datax
+from support.mysql import MYSQLD, MariadbServer, MysqlServer
 from support.postgres import PostgresServer
 
 
@@ -17,3 +18,32 @@ def postgres_server():
 @pytest.fixture
 def pg(postgres_server):
     return postgres_server.create_database()
+
+
+@pytest.fixture(scope="session")
+def mariadb_server():
+    with MariadbServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mysql_server():
+    if not MYSQLD.exists():
+        pytest.skip(f"MySQL is not installed as {MYSQLD}; scripts/test installs it with micromamba")
+    with MysqlServer() as server:
+        yield server
+
+
+@pytest.fixture
+def mariadb(mariadb_server):
+    return mariadb_server.create_database()
+
+
+@pytest.fixture
+def mysql(mysql_server):
+    return mysql_server.create_database()
+
+
+@pytest.fixture(params=["mariadb", "mysql"])
+def my(request):
+    return request.getfixturevalue(request.param)
