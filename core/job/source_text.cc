@@ -48,6 +48,8 @@ std::string CleanSourceText(std::string_view bytes) {
   std::string text = ReplaceAll(bytes, "\r\n", "\n");
   if (!Contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
 
+  if (Trim(text).starts_with("```"))
+    throw Fatal("the file starts with Markdown's ```; remove that line and its partner");
   if (const size_t zero = text.find('\0'); zero != std::string::npos) {
     throw ErrorAt(text, zero, "a zero byte: this is not a text file");
   }

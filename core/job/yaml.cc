@@ -22,6 +22,19 @@ namespace {
 constexpr size_t kMaxCopiedSize = size_t{8} << 20;
 constexpr size_t kSizeOfNode = 16;
 
+// YAML takes look-alike punctuation and wide spaces for text, so a key or a quote would be lost without a word.
+std::string ExplainMistyping(std::string_view plain, bool is_key) {
+  if (plain.starts_with("“") || plain.starts_with("‘")) return ExplainLookAlike(plain);
+  if (is_key && Contains(plain, "：")) return ExplainLookAlike("：");
+  for (size_t at = 0; at < plain.size(); ++at) {
+    const size_t space = IsSpace(plain[at]) ? 0 : LeadingSpace(plain.substr(at, 3));
+    if (space > 0 && (at == 0 || plain[at - 1] == ':' || plain.substr(0, at) == "-" || at + space == plain.size())) {
+      return "a no-break or wide space stands here; use plain spaces";
+    }
+  }
+  return "";
+}
+
 class TreeBuilder : public YAML::EventHandler {
  public:
   explicit TreeBuilder(std::string_view text) : text_(text) {}
@@ -56,10 +69,10 @@ class TreeBuilder : public YAML::EventHandler {
     }
     if (!IsValidUtf8(text)) throw At(mark, "\\N and \\_ are escapes in double quotes; use single quotes");
     const bool is_plain = tag == "?";
-    if (is_plain && (text.starts_with("“") || text.starts_with("‘"))) throw At(mark, ExplainLookAlike(text));
-    if (is_plain && IsKeyNext() && LeadingSpace(text) > 0)
-      throw At(mark, "indent with plain spaces, not no-break or wide ones");
-    if (is_plain && Contains(text, "：") && (IsKeyNext() || open_.empty())) throw At(mark, ExplainLookAlike("："));
+    if (is_plain) {
+      const std::string cause = ExplainMistyping(text, IsKeyNext() || open_.empty());
+      if (!cause.empty()) throw At(mark, cause);
+    }
     Json value = text;
     if (is_plain && !IsKeyNext()) value = text == "true" || text == "false" ? Json(text == "true") : NumberOrText(text);
     Add({std::move(value), mark, anchor, kSizeOfNode + text.size()});
@@ -156,9 +169,11 @@ class TreeBuilder : public YAML::EventHandler {
 std::string ExplainSyntax(const YAML::Exception& error, std::string_view text) {
   const size_t at = std::min(static_cast<size_t>(std::max(error.mark.pos, 0)), text.size());
   const std::string_view line = text.substr(0, text.find('\n', at)).substr(text.substr(0, at).rfind('\n') + 1);
+  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "the file ends inside text; a quote above is never closed";
   // What follows a colon is a piece of the text.
   const std::string problem = error.msg.substr(0, error.msg.find(':'));
   if (line.substr(0, LeadingSpace(line)).find('\t') != std::string_view::npos) return "indent with spaces, not tabs";
+  if (std::string cause = ExplainMistyping(Trim(line), false); !cause.empty()) return cause;
   if (Contains(problem, "flow") && Contains(line, "${")) return problem + "; inside { } or [ ], ${name} needs quotes";
   if (Contains(problem, "alias") || Contains(problem, "anchor"))
     return problem + "; text that starts with * or & needs quotes";
@@ -206,7 +221,9 @@ void Emit(const Json& value, YAML::Emitter& out) {
 std::vector<Json> ParseYamlDocuments(const std::string& text) {
   if (text.size() > kMaxYamlBytes) throw Fatal("YAML is larger than the limit of {} MiB", kMaxYamlBytes >> 20);
   const std::string clean = CleanSourceText(text);
-  std::istringstream input(clean);
+  // The library notices a quote that is never closed only if the text ends inside a line, so end it with a comment.
+  const size_t last_line = clean.rfind('\n') + 1;
+  std::istringstream input(Trim(clean.substr(last_line)).empty() ? clean.substr(0, last_line) + "#" : clean);
   TreeBuilder builder(clean);
   try {
     YAML::Parser parser(input);

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3 -IS
 """Takes the place of Java DataX's bin/datax.py. The `datax` program beside it reads the options and does the work."""
 
 import os

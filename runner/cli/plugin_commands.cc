@@ -19,7 +19,8 @@ OrderedJson Example(const std::string& kind, const std::string& name) {
     if (parameter.example.empty()) continue;
     OrderedJson* place = &example;
     for (const std::string& key : Split(parameter.name, '.')) {
-      if (place->is_array()) place = &(*place)[0];
+      // A parent without an example of its own is a list, as `connection` is.
+      if (place->is_array() || place->is_null()) place = &(*place)[0];
       place = &(*place)[key];
     }
     *place = OrderedJson::parse(parameter.example);

@@ -103,6 +103,22 @@ def test_check_and_dry_run_move_no_rows(datax):
     assert result.out == "" and "nothing was changed" in result.log
 
 
+def test_only_the_online_check_looks_at_the_source_and_neither_touches_the_target(datax):
+    name = datax.save(job(datax.from_file(b"1\n"), datax.to_file()))
+    assert [datax.command(command, name).code for command in ["check", "plan"]] == [0, 0]
+    assert not (datax.folder / "out").exists()
+    (datax.folder / "input.csv").unlink()
+    assert datax.command("check", "--offline", name).code == 0
+    result = datax.command("check", name)
+    assert result.code == 1 and "input.csv" in result.log
+
+
+def test_dirty_rows_go_to_a_file(datax):
+    document = job(datax.from_file(b"1\nx\n", "long"), QUIET, errorLimit={"record": 1})
+    assert "skipped 1 dirty row" in datax.run(document, "--dirty-rows", "dirty.jsonl").log
+    assert json.loads((datax.folder / "dirty.jsonl").read_text())["position"] == 2
+
+
 def test_check_reports_on_each_job_of_a_folder(datax):
     (datax.folder / "jobs/deep").mkdir(parents=True)
     datax.save(job(stream(1, "${day}"), PRINT), "jobs/a.json")
@@ -130,13 +146,14 @@ def test_the_stream_template_runs(datax):
     assert datax.run(datax.command("template", "-r", "streamreader", "-w", "streamwriter").out).out.count("hello") == 10
 
 
-def test_every_template_passes_the_offline_check(datax):
+def test_every_template_passes_the_offline_check_once_its_blanks_are_filled(datax):
     plugins = [line.split()[:2] for line in datax.command("plugins").out.splitlines()]
     pairs = [(name, "streamwriter") for name, kind in plugins if kind == "reader"]
     pairs += [("streamreader", name) for name, kind in plugins if kind == "writer"]
     assert pairs
     for reader, writer in pairs:
         template = datax.command("template", "-r", reader, "-w", writer).out
+        template = re.sub(r'(?<=[ \[])""', '"x"', template)
         values = " ".join(f"-D{name}=x" for name in re.findall(r"\$\{(\w+)\}", template))
         result = datax.command("check", "--offline", "-p", values, datax.save(template))
         assert (result.code, result.log) == (0, ""), template
@@ -166,5 +183,7 @@ def test_the_reference_is_up_to_date():
 def test_update_reference_fills_a_stale_page(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("before\n<!-- parameters: streamreader -->\nstale\n<!-- end -->\nafter\n")
-    assert [update_reference(*flags, page).returncode for flags in (["--check"], [], ["--check"])] == [1, 0, 0]
+    assert update_reference("--check", page).returncode == 1
+    assert update_reference(page).returncode == 0
+    assert update_reference("--check", page).returncode == 0
     assert re.fullmatch(r"before\n<!--.*-->\n\n(\|.*\n)+\n<!-- end -->\nafter\n", page.read_text())

@@ -41,7 +41,8 @@ def test_a_manifest_runs_like_its_job(datax):
 
 
 def test_passwords_move_to_a_secret(datax):
-    source = reading(username="app", password=PASSWORD, accessKey=123456, jdbcUrl=["jdbc:x://h/${db}?password=hunter2&a=1"])
+    source = reading(username="app", password=PASSWORD, accessKey=123456,
+                     jdbcUrl=["jdbc:x://h/${db}?password=hunter2&a=1"])
     document, result = manifest(datax, source, "-p", "-Ddb=shop", "--name", "nightly", "--secret", "shop")
     assert reader_parameters(document) == {
         "username": "app", "password": "${READER_PASSWORD}", "accessKey": "${READER_ACCESSKEY}",
@@ -69,6 +70,12 @@ def test_passwords_move_to_a_secret(datax):
 def test_no_form_of_password_is_printed(datax, parameters, values):
     document, _ = manifest(datax, reading(**parameters), "-p", values)
     assert any(isinstance(value, dict) for value in params(document).values())
+
+
+def test_what_a_plugin_declares_secret_moves_too(datax):
+    source = job(stream(1, "a"), PRINT)
+    source["job"]["hooks"] = {"webhook": {"url": "https://chat.invalid/hunter2"}}
+    assert manifest(datax, source)[0]["spec"]["job"]["hooks"] == {"webhook": {"url": "${WEBHOOK_URL}"}}
 
 
 def test_values_from_a_file_or_the_environment_stay_private(datax):

@@ -81,3 +81,11 @@ def test_a_job_at_a_url(datax):
         server.shutdown()
     assert found.code == 0 and found.out.startswith("fetched\n")
     assert absent.code == 1 and "cannot download the job" in absent.log
+
+
+def test_counts_dirty_and_filtered_rows_as_datax_does(datax):
+    drop = [{"name": "dx_filter", "parameter": {"columnIndex": 0, "paras": ["=", "2"]}}]
+    document = job(datax.from_file(b"1\n2\nx\n4\n", "long"), QUIET, transformer=drop, errorLimit={"record": 1})
+    counts = dict(re.findall(r"(\S+总数) +: +(\d+)", datax.command(datax.save(document)).out))
+    assert counts == {"读出记录总数": "3", "读写失败总数": "1", "Transformer成功记录总数": "3",
+                      "Transformer失败记录总数": "0", "Transformer过滤记录总数": "1"}
