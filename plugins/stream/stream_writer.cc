@@ -35,7 +35,7 @@ struct Options {
 
 class StreamWriterJob : public WriterJob {
  public:
-  StreamWriterJob(const Settings& parameters, const RunContext& /*run*/) : path_(Options(parameters).path) {}
+  StreamWriterJob(const Settings& parameters, const RunContext& run) : path_(Options(parameters).path), run_(run) {}
 
   WriterNeeds Init(const std::vector<SourceInfo>& /*sources*/) override {
     if (path_.empty()) return {};
@@ -45,14 +45,26 @@ class StreamWriterJob : public WriterJob {
     return {};
   }
 
+  // A process that takes over keeps the rows of the tasks that have finished...
   void Prepare() override {
+    if (!run_.planned_earlier) EmptyFile();
+  }
+
+  // ...unless it plans again, so that every task runs.
+  std::vector<Slice> Split(const std::vector<Slice>& readers) override {
+    if (run_.planned_earlier) EmptyFile();
+    return WriterJob::Split(readers);
+  }
+
+ private:
+  void EmptyFile() const {
     if (path_.empty()) return;
     fs::create_directories(path_.parent_path());
     const File emptied(path_, O_WRONLY | O_CREAT | O_TRUNC);
   }
 
- private:
   fs::path path_;
+  const RunContext& run_;
 };
 
 class StreamWriterTask : public WriterTask {
