@@ -21,8 +21,9 @@ def unpack_deb(folder):
     depends = {entry.split()[0] for entry in output("dpkg-deb", "--field", deb, "Depends").split(",")}
     assert {"tzdata", "libcctz2"} <= depends
     # The image installs that list, so it must cover whatever the package needs.
-    assert depends - {"libc6", "libgcc-s1", "libstdc++6"} <= set(
-        (ROOT / "scripts/packages/runtime.txt").read_text().split())
+    listed = (ROOT / "scripts/packages/runtime.txt").read_text().splitlines()[1:]
+    provided = output("dpkg-query", "--show", "--showformat=${Provides} ", *listed).replace(",", " ").split()
+    assert not depends - {"libc6", "libgcc-s1", "libstdc++6", *listed, *provided}
     output("dpkg-deb", "--extract", deb, folder / "unpacked")
     return folder / "unpacked/usr"
 

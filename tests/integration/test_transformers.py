@@ -1,6 +1,7 @@
 import hashlib
 
 import pytest
+from support.datax import job
 from support.transform import lua, step, transforming
 
 
@@ -119,3 +120,12 @@ def test_a_start_past_the_end_makes_only_that_row_dirty(datax, transformer):
 
 def test_a_batch_cannot_grow_without_bound(datax):
     datax.fails(transforming([("string", "x")], step("dx_replace", 0, 0, "y" * 100000), rows=9000), "256 MiB")
+
+
+def test_steps_run_in_order_between_files(datax):
+    steps = [step("dx_filter", "<", "2"), step("dx_substr", 1, 3, index=1), step("dx_pad", "l", 5, "*", index=1),
+             lua("record[0] = record[0] * 10; return record")]
+    reader = datax.from_file("1,dropped\n2,数据同步工具\n3,\n4,ab\n".encode(), "long string")
+    result = datax.run(job(reader, datax.to_file(), transformer=steps, errorLimit={"record": 1}))
+    assert datax.written().decode() == "20,**据同步\n40,****b\n"
+    assert "input.csv line 3" in result.log

@@ -6,7 +6,6 @@
 #include "core/base/strings.h"
 #include "core/base/utf8.h"
 #include "plugins/transformers/hex_digest.h"
-#include "plugins/transformers/lua/binding.h"
 
 namespace datax {
 namespace {

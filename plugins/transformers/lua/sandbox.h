@@ -4,9 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "plugins/transformers/lua/binding.h"
 #include "plugins/transformers/lua/string_search.h"
-
-struct lua_Debug;
 
 namespace datax {
 

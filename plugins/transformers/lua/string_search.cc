@@ -125,13 +125,15 @@ int MatchAll(lua_State* lua) {
   return 1;
 }
 
+void AddText(luaL_Buffer& out, std::string_view text) { luaL_addlstring(&out, text.data(), text.size()); }
+
 void AddTemplate(lua_State* lua, std::string_view text, const Search& search, luaL_Buffer& out) {
   for (size_t escape = text.find('%'); escape != kNowhere; escape = text.find('%')) {
     Upvalue<StringSearch>(lua).budget().Spend(1);
-    luaL_addlstring(&out, text.data(), escape);
+    AddText(out, text.substr(0, escape));
     const char next = escape + 1 < text.size() ? text[escape + 1] : '\0';
     if (next == '%') {
-      luaL_addlstring(&out, "%", 1);
+      AddText(out, "%");
     } else if (IsDigit(next)) {
       search.PushCapture(static_cast<size_t>(next - '0'));
       luaL_addvalue(&out);
@@ -140,7 +142,7 @@ void AddTemplate(lua_State* lua, std::string_view text, const Search& search, lu
     }
     text.remove_prefix(escape + 2);
   }
-  luaL_addlstring(&out, text.data(), text.size());
+  AddText(out, text);
 }
 
 // Adds what the third argument makes of the current match.
@@ -175,11 +177,11 @@ int Substitute(lua_State* lua) {
   size_t copied = 0;
   lua_Integer count = 0;
   for (; count < most && search.Next(copied, count == 0 ? kNowhere : copied); ++count) {
-    luaL_addlstring(&out, subject.data() + copied, search.whole().begin - copied);
+    AddText(out, subject.substr(copied, search.whole().begin - copied));
     AddReplacement(lua, search, out);
     copied = search.whole().end;
   }
-  luaL_addlstring(&out, subject.data() + copied, subject.size() - copied);
+  AddText(out, subject.substr(copied));
   luaL_pushresult(&out);
   lua_pushinteger(lua, count);
   return 2;
