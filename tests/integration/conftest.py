@@ -2,6 +2,7 @@ import pytest
 from support.datax import Datax
 from support.mysql import MYSQLD, MariadbServer, MysqlServer
 from support.postgres import PostgresServer
+from support.sqlite import SqliteDatabase
 
 
 @pytest.fixture
@@ -47,3 +48,8 @@ def mysql(mysql_server):
 @pytest.fixture(params=["mariadb", "mysql"])
 def my(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def sqlite(tmp_path):
+    return SqliteDatabase(tmp_path / "test.db")
