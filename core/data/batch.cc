@@ -28,6 +28,7 @@ void Batch::Reset(const Schema& schema, std::string_view origin) {
   for (size_t i = 0; i < schema.size(); ++i) {
     columns_[i].type = schema[i].type;
     columns_[i].instant = schema[i].instant;
+    columns_[i].typed_by_value = false;
   }
   arena_.Clear();
   origin_ = origin;
@@ -44,6 +45,7 @@ Column& Batch::SpareColumn(Type type) {
   spare_.Reserve(positions_.size());
   spare_.type = type;
   spare_.instant = {};
+  spare_.typed_by_value = false;
   return spare_;
 }
 

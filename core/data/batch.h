@@ -42,6 +42,8 @@ struct Column {
 
   Type type = Type::kText;
   InstantStyle instant;
+  // The source keeps a type with each value, so text here is meant as text, whatever it looks like.
+  bool typed_by_value = false;
   std::vector<Cell> cells;
   std::vector<State> states;
 };

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/data/batch.h"
+#include "core/data/cast.h"
 
 namespace datax::sql {
 
@@ -28,9 +28,14 @@ class Loader {
 
   virtual const TargetTable& table() const = 0;
 
+  // Makes a column fit for Add, and removes the rows that cannot be. A table may hold more types than its fields.
+  virtual void Cast(Batch& batch, size_t index, const ColumnFormats& formats, DirtySink& dirty, bool blank_is_null) {
+    CastColumn(batch, index, table().fields[index], formats, dirty, blank_is_null);
+  }
+
   // First runs the statements `before`, if any; in the lot's own round trip if that is possible.
   virtual void Start(const std::string& before) = 0;
-  // The batch's columns have the types of the table's fields. It need not outlive the call.
+  // Each of the batch's columns has been through Cast. It need not outlive the call.
   virtual void Add(const Batch& batch, size_t begin, size_t end) = 0;
   virtual void Finish() = 0;
 };
