@@ -16,7 +16,8 @@ ValueConverter::ValueConverter(const Field& target, const ColumnFormats& formats
   for (int digits = std::max(target.scale, 0); digits < 6; ++digits) time_step_ *= 10;
 }
 
-Misfit ValueConverter::FromText(std::string_view text, Cell& cell) const {
+// Flattened, because it runs for each cell.
+[[gnu::flatten]] Misfit ValueConverter::FromText(std::string_view text, Cell& cell) const {
   if (target_.type == Type::kText || target_.type == Type::kBytes) return CheckString(text);
   const std::string_view trimmed = Trim(text);
   switch (target_.type) {

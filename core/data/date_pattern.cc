@@ -33,6 +33,12 @@ char* PutName(std::string_view name, size_t count, char* out) {
 }
 
 char* PutPadded(int64_t value, size_t width, char* out) {
+  // Nearly every part of a date fills two or four places.
+  if (value >= 0 && ((width == 2 && value < 100) || (width == 4 && value < 10000))) {
+    auto rest = static_cast<uint32_t>(value);
+    for (size_t place = width; place-- > 0; rest /= 10) out[place] = static_cast<char>('0' + rest % 10);
+    return out + width;
+  }
   const fmt::format_int digits(value);
   out = std::fill_n(out, width > digits.size() ? width - digits.size() : 0, '0');
   return std::copy_n(digits.data(), digits.size(), out);

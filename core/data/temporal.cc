@@ -102,14 +102,8 @@ CivilDate CivilFromDays(int64_t days) {
           static_cast<int>(static_cast<unsigned>(day.month())), static_cast<int>(static_cast<unsigned>(day.day()))};
 }
 
-std::optional<int64_t> TimestampFrom(int64_t days, int64_t micros_of_day) {
-  // Two days short of the limit, so that a zone's offset can still be added.
-  constexpr int64_t kMostDays = kInfinity / kMicrosPerDay - 2;
-  if (days > kMostDays || days < -kMostDays) return std::nullopt;
-  return days * kMicrosPerDay + micros_of_day;
-}
-
-std::optional<Temporal> ParseTemporal(std::string_view text) {
+// Flattened, because passing small structs and optionals between calls costs more than the parsing does.
+[[gnu::flatten]] std::optional<Temporal> ParseTemporal(std::string_view text) {
   TemporalScanner in(text);
   CivilDate date;
   if (!ScanDate(in, date)) {
@@ -144,7 +138,7 @@ std::optional<Temporal> ParseTemporal(std::string_view text) {
   return result;
 }
 
-char* FormatDate(int64_t days, char* out) {
+[[gnu::flatten]] char* FormatDate(int64_t days, char* out) {
   if (days == kInfinity || days == kMinusInfinity) return PutInfinity(days, out);
   const CivilDate date = CivilFromDays(days);
   out = PutCivil(date, out);
@@ -165,7 +159,7 @@ char* FormatTime(int64_t micros, char* out) {
   return out;
 }
 
-char* FormatTimestamp(int64_t micros, std::optional<int> offset_seconds, char* out) {
+[[gnu::flatten]] char* FormatTimestamp(int64_t micros, std::optional<int> offset_seconds, char* out) {
   if (micros == kInfinity || micros == kMinusInfinity) return PutInfinity(micros, out);
   const CivilDate date = CivilFromDays(FloorDivide(micros, kMicrosPerDay));
   out = FormatTime(FloorModulo(micros, kMicrosPerDay), Put(" ", PutCivil(date, out)));

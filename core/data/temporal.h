@@ -27,7 +27,12 @@ struct CivilDate {
 std::optional<int64_t> DaysFromCivil(CivilDate date);
 CivilDate CivilFromDays(int64_t days);
 // Nothing if the result is out of range.
-std::optional<int64_t> TimestampFrom(int64_t days, int64_t micros_of_day);
+constexpr std::optional<int64_t> TimestampFrom(int64_t days, int64_t micros_of_day) {
+  // Two days short of the limit, so that a zone's offset can still be added.
+  constexpr int64_t kMostDays = kInfinity / kMicrosPerDay - 2;
+  if (days > kMostDays || days < -kMostDays) return std::nullopt;
+  return days * kMicrosPerDay + micros_of_day;
+}
 
 // A date, time, timestamp or instant, whichever a text turned out to hold.
 struct Temporal {
