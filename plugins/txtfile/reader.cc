@@ -127,8 +127,7 @@ class TextFileReaderTask final : public ReaderTask {
 
   void Read(const Attempt& attempt, BatchSink& out) override {
     const FilePiece piece = FilePiece::Of(attempt.slice);
-    const TextStart start =
-        piece.range.begin == 0 ? options_.FileStart() : TextStart{.is_file_start = false, .line = piece.range.line};
+    const TextStart start = StartOf(piece.range, options_);
     TextReader reader(options_, piece.width, run_.formats, attempt.dirty);
     VisitText(piece.file, piece.range, options_, [&](const std::string& name, std::unique_ptr<InputStream> in) {
       reader.Read(*in, name, start, out);

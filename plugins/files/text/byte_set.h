@@ -27,7 +27,7 @@ class ByteSet {
     return ToBits((v == wanted_[0]) | (v == wanted_[1]) | (v == wanted_[2]) | (v == wanted_[3]) | (v == wanted_[4]));
   }
 
-  uint64_t FindIn64(const char* text) const {
+  [[gnu::always_inline]] uint64_t FindIn64(const char* text) const {
     return Find(text) | uint64_t{Find(text + 16)} << 16 | uint64_t{Find(text + 32)} << 32 |
            uint64_t{Find(text + 48)} << 48;
   }

@@ -17,17 +17,11 @@ bool RunsInto(std::string_view value, std::string_view mark) {
   return Contains(value, mark);
 }
 
-std::array<char, 5> MarksOf(const Dialect& dialect) {
-  const char line_feed = dialect.LineFeed();
-  return {line_feed, dialect.CarriageReturn(), dialect.delimiter.empty() ? line_feed : dialect.delimiter.front(),
-          dialect.quote.value_or(line_feed), dialect.backslash_escapes ? '\\' : line_feed};
-}
-
 // Formats `text` and `csv`. Most values are copied and checked in one pass; the rest go through AppendWithCare.
 class DelimitedFormat final : public RowFormat {
  public:
   explicit DelimitedFormat(const WriteOptions& options)
-      : options_(options), dialect_(options.dialect), null_text_(*dialect_.null_text), marks_(MarksOf(dialect_)) {}
+      : options_(options), dialect_(options.dialect), null_text_(*dialect_.null_text), marks_(dialect_.Marks(true)) {}
 
   void BeginFile(Buffer& out) override {
     for (size_t index = 0; index < options_.header.size(); ++index) {
@@ -67,6 +61,8 @@ class DelimitedFormat final : public RowFormat {
     const ByteSet marks = marks_;
     const char delimiter = dialect_.delimiter.front();
     const std::string_view null_text = null_text_;
+    const char null_start = null_text.empty() ? '\0' : null_text.front();
+    const size_t start_mask = null_text.empty() ? 0 : 0xFF;
     const char* const arena = batch.arena().data();
     const Column* const columns = &batch.column(0);
     const size_t width = batch.width();
@@ -77,12 +73,15 @@ class DelimitedFormat final : public RowFormat {
       const Cell cell = columns[index].cells[row];
       const char* const value = arena + cell.offset();
       const size_t length = cell.length();
-      if (length >= static_cast<size_t>(limit - at)) break;
-      if (length == 0 && columns[index].IsNull(row)) break;
-      if (length == null_text.size() &&
-          (length == 0 || (*value == null_text.front() && null_text == batch.View(cell)))) {
-        break;
+      if (length + null_text.size() >= static_cast<size_t>(limit - at)) break;
+      if (length == 0 && columns[index].IsNull(row)) {
+        at = std::copy(null_text.begin(), null_text.end(), at);
+        *at++ = delimiter;
+        continue;
       }
+      // One test, since values of that length are common and would make a branch of its own hard to predict.
+      const bool may_be_null_text = ((length ^ null_text.size()) | ((*value ^ null_start) & start_mask)) == 0;
+      if (may_be_null_text && null_text == batch.View(cell)) break;
       size_t done = 0;
       uint32_t found = 0;
       for (; length - done > ByteSet::kWidth; done += ByteSet::kWidth) {
@@ -158,7 +157,7 @@ class DelimitedFormat final : public RowFormat {
   }
 
   void AppendEscaped(std::string_view value, Buffer& out) const {
-    const auto marks = MarksOf(dialect_);
+    const auto marks = dialect_.Marks(true);
     char* at = out.Reserve(2 * value.size());
     for (const char c : value) {
       if (std::ranges::find(marks, c) != marks.end()) *at++ = '\\';

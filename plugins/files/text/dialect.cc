@@ -40,6 +40,12 @@ Dialect Dialect::Parse(const Settings& parameters, const Settings& csv_config, s
   return dialect;
 }
 
+std::array<char, 5> Dialect::Marks(bool with_delimiter) const {
+  const char line_feed = LineFeed();
+  return {line_feed, CarriageReturn(), with_delimiter && !delimiter.empty() ? delimiter.front() : line_feed,
+          quote.value_or(line_feed), backslash_escapes ? '\\' : line_feed};
+}
+
 Settings CsvConfig(const Settings& config) {
   if (config.IsBlank() || !config.json().is_string()) return config;
   const auto parsed = std::make_shared<const Json>(Json::parse(config.Text(), nullptr, false));

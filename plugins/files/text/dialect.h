@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -18,6 +19,8 @@ struct Dialect {
   // The two bytes that can end a row; they are the same unless rows end at newlines.
   char LineFeed() const { return EndsRowsAtNewlines() ? '\n' : line_end.front(); }
   char CarriageReturn() const { return EndsRowsAtNewlines() ? '\r' : line_end.front(); }
+  // The bytes that can have a meaning; some may repeat.
+  std::array<char, 5> Marks(bool with_delimiter) const;
 
   // Empty if each line is one field.
   std::string delimiter = ",";

@@ -57,8 +57,8 @@ class Cutter {
       if (stretch && index > 0 && stretch->first.offset == at.offset) {
         stretch->next.line += at.line - stretch->first.line;
       } else if (!stretch || index > 0) {
-        const TextStart start = index == 0 ? options_.FileStart() : TextStart{.is_file_start = false, .line = at.line};
-        stretch = Scan(at.offset, start, Goal(index + 1), file_.size);
+        stretch =
+            Scan(at.offset, StartOf({.begin = at.offset, .line = at.line}, options_), Goal(index + 1), file_.size);
       }
       if (!stretch) break;
       ranges.push_back({at.offset, stretch->next.offset, at.line});
@@ -105,9 +105,8 @@ class Cutter {
 
 bool CanCutIntoRanges(const ReadOptions& options) {
   const Dialect& dialect = options.dialect;
-  std::string marks = dialect.delimiter + dialect.line_end + dialect.quote.value_or(' ');
-  if (dialect.backslash_escapes) marks += '\\';
-  if (dialect.skips_comments) marks += dialect.comment;
+  const std::array<char, 5> bytes = dialect.Marks(true);
+  const std::string marks = std::string(bytes.begin(), bytes.end()) + dialect.delimiter + dialect.comment;
   return options.compression == Compression::kNone &&
          std::ranges::all_of(marks, [&](char mark) { return options.encoding.IsAlwaysItself(mark); });
 }

@@ -19,6 +19,10 @@ struct TextRange {
   int64_t line = 1;
 };
 
+inline TextStart StartOf(const TextRange& range, const ReadOptions& options) {
+  return range.begin == 0 ? options.FileStart() : TextStart{.is_file_start = false, .line = range.line};
+}
+
 // A file that any thread can read from any offset.
 struct SeekableFile {
   std::string name;

@@ -22,9 +22,7 @@ Tokenizer::Tokenizer(const Dialect& dialect, bool rows_only)
       quote_(dialect.quote ? ByteValue(*dialect.quote) : kNoByte),
       backslash_(dialect.backslash_escapes ? '\\' : kNoByte),
       skips_delimiters_(rows_only && dialect.delimiter.size() == 1),
-      marks_({line_feed_, carriage_return_,
-              skips_delimiters_ || dialect.delimiter.empty() ? line_feed_ : dialect.delimiter.front(),
-              dialect.quote.value_or(line_feed_), dialect.backslash_escapes ? '\\' : line_feed_}),
+      marks_(dialect.Marks(!skips_delimiters_)),
       fields_(16) {}
 
 void Tokenizer::Start(Buffer& text, size_t begin, bool last) {
@@ -97,12 +95,16 @@ Tokenizer::Outcome Tokenizer::EndRowAt(size_t at) {
   return Outcome::kRow;
 }
 
-Tokenizer::Outcome Tokenizer::ScanRow() {
+void Tokenizer::BeginRow() {
   row_begin_ = field_begin_ = position_;
   field_count_ = 0;
   line_breaks_ = 0;
   open_quote_.reset();
   quoted_.clear();
+}
+
+Tokenizer::Outcome Tokenizer::ScanRow() {
+  BeginRow();
   for (;;) {
     // Nearly all the time goes here, so the loop works on copies that can stay in registers.
     const char* const text = text_;
@@ -140,10 +142,7 @@ Tokenizer::Outcome Tokenizer::ScanRow() {
 }
 
 Tokenizer::Outcome Tokenizer::ScanLine() {
-  row_begin_ = field_begin_ = position_;
-  field_count_ = 0;
-  line_breaks_ = 0;
-  open_quote_.reset();
+  BeginRow();
   size_t at = NextMark();
   while (!IsLineEnd(text_[at])) at = NextMark();
   return EndRowAt(at);

@@ -57,7 +57,7 @@ class Tokenizer {
  private:
   // Yields the positions of a ByteSet's bytes. A line feed after the text's end stops it.
   struct Cursor {
-    size_t Next(const ByteSet& set, const char* text) {
+    [[gnu::always_inline]] size_t Next(const ByteSet& set, const char* text) {
       while (found == 0) found = set.FindIn64(text + (block += 64));
       const size_t position = block + static_cast<size_t>(std::countr_zero(found));
       found &= found - 1;
@@ -81,6 +81,7 @@ class Tokenizer {
   bool OpensField(size_t quote, size_t field_begin) const;
   bool ScanQuoted(size_t open);
   void SkipEscaped(size_t backslash);
+  void BeginRow();
   Outcome EndRowAt(size_t at);
   Cell Trimmed(Cell field) const;
   bool Unescape(Cell& field);
