@@ -90,7 +90,7 @@ std::string MaskUrlPasswords(std::string_view text) {
   std::string masked;
   const char* rest = text.data();
   for (const std::string_view password : FindUrlPasswords(text)) {
-    masked.append(rest, password.data()).append(kMask);
+    masked.append(rest, password.begin()).append(kMask);
     rest = password.data() + password.size();
   }
   return masked.append(rest, text.data() + text.size());

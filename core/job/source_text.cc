@@ -17,7 +17,8 @@ bool LooksLikeGbk(std::string_view text) {
   int balance = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     if (!is_high(text[at])) continue;
-    balance += ++at < text.size() && is_high(text[at]) ? 1 : -1;
+    ++at;
+    balance += at < text.size() && is_high(text[at]) ? 1 : -1;
   }
   return balance > 0;
 }

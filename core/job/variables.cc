@@ -133,14 +133,20 @@ class Variables::Resolver {
       if (fills_text_) return Json::object();
       throw Fatal("{} stands for keys, so it needs its value now", Names(unquoted));
     }
+    Json fragment;
     try {
-      Json fragment = ParseJsonDialect(unquoted.is_members ? "{" + filled.text + "\n}" : "[" + filled.text + "\n]");
-      if (!HasMarker(fragment)) return fragment;
+      fragment = ParseJsonDialect(unquoted.is_members ? "{" + filled.text + "\n}" : "[" + filled.text + "\n]");
     } catch (const Error&) {
-      // A position inside the value would help less than what follows.
+      // A position inside the value would help less.
+      throw NotJson(unquoted);
     }
-    throw Fatal("{} stands outside quotes, so its value must be JSON, such as 5 or \"a\",\"b\" with the quotes",
-                Names(unquoted));
+    if (HasMarker(fragment)) throw NotJson(unquoted);
+    return fragment;
+  }
+
+  static Error NotJson(const Unquoted& unquoted) {
+    return Fatal("{} stands outside quotes, so its value must be JSON, such as 5 or \"a\",\"b\" with the quotes",
+                 Names(unquoted));
   }
 
   const Variables& variables_;

@@ -171,7 +171,7 @@ std::string ExplainSyntax(const YAML::Exception& error, std::string_view text) {
   const std::string_view line = text.substr(0, text.find('\n', at)).substr(text.substr(0, at).rfind('\n') + 1);
   if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "the file ends inside text; a quote above is never closed";
   // What follows a colon is a piece of the text.
-  const std::string problem = error.msg.substr(0, error.msg.find(':'));
+  std::string problem = error.msg.substr(0, error.msg.find(':'));
   if (line.substr(0, LeadingSpace(line)).find('\t') != std::string_view::npos) return "indent with spaces, not tabs";
   if (std::string cause = ExplainMistyping(Trim(line), false); !cause.empty()) return cause;
   if (Contains(problem, "flow") && Contains(line, "${")) return problem + "; inside { } or [ ], ${name} needs quotes";

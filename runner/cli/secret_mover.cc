@@ -119,7 +119,7 @@ class SecretMover {
     std::string moved;
     const char* rest = text.data();
     for (const std::string_view password : FindUrlPasswords(text)) {
-      moved.append(rest, password.data());
+      moved.append(rest, password.begin());
       moved +=
           Replacement(password, place, "url_password", "the password in " + place.path + ", as it is written there");
       rest = password.data() + password.size();
