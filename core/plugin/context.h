@@ -11,6 +11,9 @@ namespace datax {
 
 // What every half of a plugin knows about the run. It outlives them, so they may keep a reference.
 struct RunContext {
+  // How far an earlier process of this run took this stage.
+  enum class Past { kNone, kBegun, kPlanned };
+
   // Lower-case letters and digits. The same in every process of a run, and when the run is resumed.
   std::string run_id;
   // 32 hexadecimal digits that identify this `content` entry, and are the same in each of its runs.
@@ -18,8 +21,8 @@ struct RunContext {
   ColumnFormats formats;
   // The user has chosen to start afresh, whatever an unfinished run has written.
   bool restart = false;
-  // This stage was prepared and split by an earlier process of the run. Known from Prepare on.
-  bool planned_earlier = false;
+  // Known from Prepare on.
+  Past past = Past::kNone;
   // The job's errorLimit lets some rows be skipped.
   bool allows_dirty_rows = false;
   // Job halves end a blocked call when this stops. Task halves use their Attempt's.

@@ -13,6 +13,8 @@ struct SourceInfo {
   std::string name;
   // Empty if only the rows can tell.
   Schema schema;
+  // How many values of Slice::source it stands for; 0 if only Split can tell.
+  size_t count = 0;
 };
 
 struct SplitAdvice {
@@ -42,9 +44,13 @@ class ReaderJob {
   virtual std::vector<Slice> Split(const SplitAdvice& advice) = 0;
   // Takes the place of Split when a run goes on from its stored plan. Throws if the slices no longer fit the source.
   virtual void Resume(const std::vector<Slice>& /*slices*/) {}
+  // Follows Resume, and may bring the slices up to date. `done` tells which of their tasks have committed.
+  virtual void Renew(std::vector<Slice>& /*slices*/, const std::vector<bool>& /*done*/) {}
   // The tasks have ended, well or not. Runs before the writer's Post.
   virtual void Release() noexcept {}
   virtual void Post() {}
+  // After Release: what the rows amount to if the source changed meanwhile, for the summary.
+  virtual std::string Consistency() const { return ""; }
 };
 
 // Where a reader puts its rows.

@@ -34,6 +34,8 @@ class WriterJob {
   virtual std::vector<Slice> Split(const std::vector<Slice>& readers) { return std::vector<Slice>(readers.size()); }
   // The sum of the counters that this run's tasks committed, if the target records them. Still right after Post.
   virtual std::optional<Counters> Committed() { return std::nullopt; }
+  // The tasks behind that sum.
+  virtual std::vector<int> CommittedTaskIds() { return {}; }
   // Every task has committed.
   virtual void Post() {}
   // The whole job has succeeded, so it will not be resumed. May come without Init, in a process that took over.

@@ -37,10 +37,11 @@ struct TableFacts {
 struct LockName {
   // At most 40 letters, digits and hyphens.
   std::string job;
-  // A task's id, or kRun.
+  // A task's id, or one of these.
   int number = 0;
 
   static constexpr int kRun = -1;
+  static constexpr int kStatement = -2;
 };
 
 // One session with a database, in autocommit until a transaction is begun. Failures throw SqlError.

@@ -76,7 +76,7 @@ void JobSteps::Begin() {
 
 Slices JobSteps::Open(size_t stage, int channels) {
   Init(stage);
-  Prepare(stage, false);
+  Prepare(stage, RunContext::Past::kNone);
   return Split(stage, channels);
 }
 
@@ -84,9 +84,9 @@ void JobSteps::Init(size_t stage) {
   Retrying([&] { Check(stage); });
 }
 
-void JobSteps::Prepare(size_t stage, bool planned_earlier) {
+void JobSteps::Prepare(size_t stage, RunContext::Past past) {
   StageJobs& jobs = stages_.at(stage);
-  jobs.run.planned_earlier = planned_earlier;
+  jobs.run.past = past;
   open_stage_ = stage;
   Retrying([&] { jobs.reader->Prepare(); });
   Retrying([&] { jobs.writer->Prepare(); });
@@ -98,7 +98,13 @@ Slices JobSteps::Renew(size_t stage, std::optional<Slices> stored, int channels)
   if (committed ? committed->tasks_done == 0 : !stored) return Split(stage, channels);
   if (!committed) throw Fatal("this run cannot be resumed, since its target keeps no record of finished tasks");
   if (!stored) throw Fatal("this run cannot be resumed, since its plan is lost");
-  if (committed->tasks_done < std::ssize(stored->readers)) jobs.reader->Resume(stored->readers);
+  if (committed->tasks_done == std::ssize(stored->readers)) return *std::move(stored);
+  const std::vector<int> ids = Retrying([&] { return jobs.writer->CommittedTaskIds(); });
+  if (std::ssize(ids) != committed->tasks_done) throw Fatal("the target cannot say which tasks have finished");
+  std::vector<bool> done(stored->readers.size());
+  for (const int id : ids) done.at(static_cast<size_t>(id)) = true;
+  jobs.reader->Resume(stored->readers);
+  Retrying([&] { jobs.reader->Renew(stored->readers, done); });
   return *std::move(stored);
 }
 

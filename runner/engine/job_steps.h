@@ -38,7 +38,7 @@ class JobSteps {
   Slices Open(size_t stage, int channels);
   // The parts of Open. Like Close, they are retried after a transient error.
   void Init(size_t stage);
-  void Prepare(size_t stage, bool planned_earlier);
+  void Prepare(size_t stage, RunContext::Past past);
   Slices Split(size_t stage, int channels);
   // Takes the place of Split in a resumed run, with no task running anywhere. Returns the `stored` slices, or new
   // ones if no task has committed. Throws if neither is safe.

@@ -14,6 +14,7 @@
 namespace datax {
 namespace {
 
+using Past = RunContext::Past;
 using Start = LocalRunOptions::Start;
 
 class LocalRun {
@@ -62,13 +63,14 @@ class LocalRun {
     // A run that the check refuses must leave the state of the unfinished one.
     steps_.Init(stage);
     if (stage == 0 && !resumed_) file_.Save(state_);
-    steps_.Prepare(stage, state_.slices.has_value());
+    steps_.Prepare(stage, !resumed_ ? Past::kNone : state_.slices ? Past::kPlanned : Past::kBegun);
     state_.slices =
         resumed_ ? steps_.Renew(stage, state_.slices, speed.ChannelCount()) : steps_.Split(stage, speed.ChannelCount());
     file_.Save(state_);
     RunTasks(MakePlan(*state_.slices, speed.ChannelCount(), speed.channels_per_group));
     steps_.Close(stage, open_totals_);
     open_totals_ = {};
+    resumed_ = false;
     state_ = {state_.run_id, stage + 1, steps_.totals()};
     file_.Save(state_);
   }
@@ -101,6 +103,7 @@ class LocalRun {
   const LocalRunOptions& options_;
   std::stop_token stop_;
   RunStateFile file_;
+  // An earlier process may have begun the current stage.
   bool resumed_ = false;
   RunState state_;
   JobSteps steps_;

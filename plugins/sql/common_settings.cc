@@ -1,0 +1,57 @@
+#include "plugins/sql/common_settings.h"
+
+#include <algorithm>
+
+#include "core/base/strings.h"
+#include "plugins/sql/sql_text.h"
+
+namespace datax::sql {
+
+Parameters LoginParameters(const Dialect& dialect) {
+  using enum Parameter::Use;
+  if (!dialect.needs_login) {
+    return {{"username", kIgnored, "", "There is no login."}, {"password", kIgnored, "", "There is no login.", true}};
+  }
+  return {{"username", kRequired, R"("")", "The user to log in as."},
+          {"password", kOptional, R"("")", "That user's password.", true}};
+}
+
+std::vector<Settings> ReadConnections(const Settings& parameters) {
+  std::vector<Settings> connections = parameters["connection"].Items();
+  if (connections.empty()) throw parameters["connection"].Invalid("must list a jdbcUrl and a table");
+  return connections;
+}
+
+std::vector<std::unique_ptr<Endpoint>> ReadEndpoints(const Driver& driver, const Settings& parameters,
+                                                     const Settings& connection, Side side) {
+  std::vector<std::unique_ptr<Endpoint>> endpoints;
+  for (const Settings& url : connection["jdbcUrl"].Items()) {
+    if (url.IsBlank()) continue;
+    endpoints.push_back(WithContext(url.path(), [&] { return driver.locate(url.Text(), parameters, side); }));
+  }
+  if (endpoints.empty()) throw connection["jdbcUrl"].Invalid("is required, such as " + driver.dialect.example_url);
+  return endpoints;
+}
+
+std::vector<std::string> ReadColumns(const Settings& parameters) {
+  const Settings setting = parameters["column"];
+  std::vector<std::string> columns = setting.Texts();
+  for (std::string& column : columns) column = std::string(Trim(column));
+  if (columns.empty()) throw setting.Invalid(R"(must list the columns, or be ["*"] for all of them)");
+  if (std::ranges::find(columns, "*") == columns.end()) return columns;
+  if (columns.size() > 1) throw setting.Invalid(R"(can hold "*" only by itself)");
+  return {};
+}
+
+std::vector<std::string> ReadStatements(const Settings& list) {
+  std::vector<std::string> statements = list.Texts();
+  for (std::string& statement : statements) statement = WithoutTerminator(statement);
+  std::erase(statements, "");
+  return statements;
+}
+
+std::string ForTable(std::string_view statement, std::string_view table) {
+  return ReplaceAll(statement, "@table", table);
+}
+
+}  // namespace datax::sql

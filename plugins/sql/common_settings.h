@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "plugins/sql/driver.h"
+
+// The settings that SQL readers and writers read alike.
+namespace datax::sql {
+
+Parameters LoginParameters(const Dialect& dialect);
+
+// The entries of `connection`; there is at least one.
+std::vector<Settings> ReadConnections(const Settings& parameters);
+
+// One for each of a connection's `jdbcUrl`s; there is at least one.
+std::vector<std::unique_ptr<Endpoint>> ReadEndpoints(const Driver& driver, const Settings& parameters,
+                                                     const Settings& connection, Side side);
+
+// The entries of `column`; none for "*".
+std::vector<std::string> ReadColumns(const Settings& parameters);
+
+std::vector<std::string> ReadStatements(const Settings& list);
+
+std::string ForTable(std::string_view statement, std::string_view table);
+
+}  // namespace datax::sql

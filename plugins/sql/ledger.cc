@@ -1,0 +1,166 @@
+#include "plugins/sql/ledger.h"
+
+#include <ctime>
+#include <nlohmann/json.hpp>
+
+#include "core/base/stop.h"
+
+namespace datax::sql {
+namespace {
+
+constexpr std::string_view kFormat = "1";
+constexpr std::string_view kRunItem = "run";
+
+std::string TaskPrefix(const std::string& run_id) { return run_id + "/task/"; }
+
+// Each deletes one row by its whole key: on MySQL a wider one would wait for other jobs' rows.
+void ExecuteInLots(Connection& connection, const std::vector<std::string>& statements) {
+  constexpr size_t kLot = 500;
+  std::string lot;
+  for (size_t i = 0; i < statements.size(); ++i) {
+    lot += (lot.empty() ? "" : ";") + statements[i];
+    if ((i + 1) % kLot == 0 || i + 1 == statements.size()) connection.Execute(std::exchange(lot, ""));
+  }
+}
+
+}  // namespace
+
+Ledger::Ledger(const Dialect& dialect, std::string table, const RunContext& run, size_t database)
+    : dialect_(dialect),
+      table_(std::move(table)),
+      job_(fmt::format("{}-{}", run.stage_key, database)),
+      run_id_(run.run_id) {}
+
+Ledger::Entry Ledger::RunEntry(std::string_view state, int task_count) const {
+  return {std::string(kRunItem), run_id_, std::string(state), std::to_string(task_count)};
+}
+
+Ledger::Entry Ledger::TaskEntry(int task_id, const std::optional<Counters>& counters) const {
+  return {TaskPrefix(run_id_) + std::to_string(task_id), run_id_, std::string(counters ? kDone : kStarted),
+          counters ? Json(*counters).dump() : ""};
+}
+
+Ledger::Entry Ledger::StatementEntry(const std::string& name, std::string_view state) const {
+  return {run_id_ + "/" + name, run_id_, std::string(state)};
+}
+
+Counters Ledger::CountersOf(const Entry& task) { return Json::parse(task.detail); }
+
+int Ledger::TaskCountOf(const Entry& run) { return std::stoi(run.detail); }
+
+void Ledger::Create(Connection& connection) const {
+  connection.Execute(fmt::format(
+      "CREATE TABLE IF NOT EXISTS {} (job varchar(40) NOT NULL, item varchar(100) NOT NULL, format integer NOT NULL, "
+      "run varchar(64) NOT NULL, state varchar(16) NOT NULL, detail text NOT NULL, changed bigint NOT NULL, "
+      "PRIMARY KEY (job, item)) {}",
+      table_, dialect_.ledger_options));
+}
+
+std::vector<Ledger::Entry> Ledger::Select(Connection& connection, const std::string& tail) const {
+  std::vector<Entry> entries;
+  for (const Row& row :
+       connection.Query(fmt::format("SELECT format, item, run, state, detail FROM {} WHERE job = {} {}", table_,
+                                    connection.Literal(job_), tail))) {
+    if (row[0] != kFormat) throw Fatal("a newer datax wrote this job's rows in {}, in format {}", table_, *row[0]);
+    entries.push_back({*row[1], *row[2], *row[3], *row[4]});
+  }
+  return entries;
+}
+
+std::optional<Ledger::Entry> Ledger::Find(Connection& connection, const std::string& item) const {
+  const std::vector<Entry> entries = Select(connection, "AND item = " + connection.Literal(item));
+  return entries.empty() ? std::nullopt : std::optional(entries.front());
+}
+
+std::optional<Ledger::Entry> Ledger::FindRun(Connection& connection) const {
+  return Find(connection, std::string(kRunItem));
+}
+
+Ledger::Entry Ledger::Require(Connection& connection, std::string_view state, bool lock) const {
+  const std::vector<Entry> run =
+      Select(connection, fmt::format("AND item = '{}' {}", kRunItem, lock ? dialect_.share_lock : ""));
+  if (run.empty()) throw Fatal("this run's row has been removed from {}", table_);
+  if (run[0].run_id != run_id_) throw Fatal("a later run of this job, {}, has taken this one's place", run[0].run_id);
+  if (run[0].state != state) throw Fatal("this run is {} according to {}, not {}", run[0].state, table_, state);
+  return run[0];
+}
+
+std::vector<Ledger::DoneTask> Ledger::DoneTasks(Connection& connection, const std::string& run_id) const {
+  const std::string prefix = TaskPrefix(run_id);
+  std::vector<DoneTask> tasks;
+  for (const Entry& entry : Select(connection, "")) {
+    if (!entry.item.starts_with(prefix) || entry.state != kDone) continue;
+    tasks.push_back({std::stoi(entry.item.substr(prefix.size())), CountersOf(entry)});
+  }
+  return tasks;
+}
+
+void Ledger::Insert(Connection& connection, const Entry& entry) const {
+  try {
+    connection.Execute(fmt::format(
+        "INSERT INTO {} (job, item, format, run, state, detail, changed) VALUES ({}, {}, {}, {}, {}, {}, {})", table_,
+        connection.Literal(job_), connection.Literal(entry.item), kFormat, connection.Literal(entry.run_id),
+        connection.Literal(entry.state), connection.Literal(entry.detail), std::time(nullptr)));
+  } catch (const SqlError& error) {
+    if (error.kind() != ErrorKind::kDirty) throw;
+    throw Transient("another attempt has just recorded {} in {}: {}", entry.item, table_, error.what());
+  }
+}
+
+void Ledger::Update(Connection& connection, const Entry& entry, const std::optional<std::string>& from_run) const {
+  connection.Execute(fmt::format(
+      "UPDATE {} SET run = {}, state = {}, detail = {}, changed = {} WHERE job = {} AND item = {} AND run = {}", table_,
+      connection.Literal(entry.run_id), connection.Literal(entry.state), connection.Literal(entry.detail),
+      std::time(nullptr), connection.Literal(job_), connection.Literal(entry.item),
+      connection.Literal(from_run.value_or(run_id_))));
+}
+
+std::string Ledger::DeleteStatement(Connection& connection, const std::string& job, const std::string& item) const {
+  return fmt::format("DELETE FROM {} WHERE job = {} AND item = {}", table_, connection.Literal(job),
+                     connection.Literal(item));
+}
+
+void Ledger::Delete(Connection& connection, const std::string& item) const {
+  connection.Execute(DeleteStatement(connection, job_, item));
+}
+
+void Ledger::Clear(Connection& connection, const std::string& kept_run) const {
+  std::vector<std::string> statements;
+  for (const Entry& entry : Select(connection, "")) {
+    if (entry.item == kRunItem || entry.run_id == kept_run) continue;
+    statements.push_back(DeleteStatement(connection, job_, entry.item));
+  }
+  ExecuteInLots(connection, statements);
+}
+
+void Ledger::Prune(Connection& connection) const {
+  constexpr int64_t kKeptSeconds = int64_t{30} * 24 * 3600;
+  const std::string is_old = fmt::format("state = '{}' AND changed < {}", kFinished, std::time(nullptr) - kKeptSeconds);
+  std::vector<std::string> statements;
+  for (const Row& row : connection.Query(fmt::format("SELECT job, item FROM {} WHERE {}", table_, is_old))) {
+    statements.push_back(DeleteStatement(connection, *row[0], *row[1]) + " AND " + is_old);
+  }
+  ExecuteInLots(connection, statements);
+}
+
+bool AwaitLock(Connection& connection, const LockName& name, const std::stop_token& stop) {
+  using namespace std::chrono_literals;
+  for (auto pause = 2ms; pause < 2s; pause *= 2) {
+    if (connection.TryLock(name)) return true;
+    if (!SleepFor(pause, stop)) throw Cancelled();
+  }
+  return connection.TryLock(name);
+}
+
+void SeizeLock(Connection& connection, const LockName& name, const std::stop_token& stop) {
+  if (connection.TryLock(name)) return;
+  connection.EndHolders(name.job, name.number, name.number);
+  // Undoing a large transaction takes time.
+  constexpr int kWaits = 15;
+  for (int wait = 0; wait < kWaits; ++wait) {
+    if (AwaitLock(connection, name, stop)) return;
+  }
+  throw Transient("the session of an earlier attempt still holds its locks, and could not be ended");
+}
+
+}  // namespace datax::sql

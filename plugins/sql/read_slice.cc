@@ -1,0 +1,49 @@
+#include "plugins/sql/read_slice.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/json.h"
+
+namespace datax::sql {
+
+ReadSlice ReadSlice::Decode(const std::string& data) {
+  const Json json = Json::parse(data);
+  return {json.value("endpoint", size_t{0}), json.value("snapshot", ""), json.value("key", ""),
+          json.value("place", false),        json.value("low", ""),      json.value("high", ""),
+          json.value("nulls", false)};
+}
+
+std::string ReadSlice::Encode() const {
+  Json json = Json::object();
+  const auto put = [&]<typename Value>(const char* name, const Value& value) {
+    if (value != Value()) json[name] = value;
+  };
+  put("endpoint", endpoint);
+  put("snapshot", snapshot);
+  put("key", key);
+  put("place", key_is_place);
+  put("low", low);
+  put("high", high);
+  put("nulls", nulls);
+  return json.dump();
+}
+
+std::string ReadSlice::Condition(const std::string& user_key) const {
+  const std::string column = key.empty() ? fmt::format("({})", user_key) : key;
+  // IS NULL alone also matches values that compare: MySQL's zero date, PostgreSQL's row of NULLs.
+  if (nulls) return fmt::format("{0} IS NULL AND ({0} < {1}) IS NULL", column, high);
+  if (low.empty()) return high.empty() ? "" : fmt::format("{} < {}", column, high);
+  if (high.empty()) return fmt::format("{} >= {}", column, low);
+  return fmt::format("{0} >= {1} AND {0} < {2}", column, low, high);
+}
+
+Error LostPlaces(const std::string& table) {
+  return Fatal(
+      "the snapshot of {} is gone. The table has no key, so it was split by pages, and its rows may have moved since. "
+      "Empty the target and start again (--restart); with a key or a splitPk a run can go on",
+      table);
+}
+
+}  // namespace datax::sql

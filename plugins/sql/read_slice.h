@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "core/base/error.h"
+
+namespace datax::sql {
+
+// A reader's Slice::data. The rest of the query comes from the job's parameters, which a plan must not hold.
+struct ReadSlice {
+  static ReadSlice Decode(const std::string& data);
+  std::string Encode() const;
+
+  // The SQL condition, empty for the whole source. `user_key` is the job's splitPk.
+  std::string Condition(const std::string& user_key) const;
+
+  // Which of the connection's alternatives was chosen.
+  size_t endpoint = 0;
+  std::string snapshot;
+  // Empty if the user names it.
+  std::string key;
+  bool key_is_place = false;
+  // SQL literals: from `low` up to but without `high`. An empty one is no bound.
+  std::string low;
+  std::string high;
+  // Takes the rows that cannot be compared with `high` instead, which are those with a NULL key.
+  bool nulls = false;
+};
+
+// The error for a table that was split by its rows' places, under a snapshot that is gone.
+Error LostPlaces(const std::string& table);
+
+}  // namespace datax::sql

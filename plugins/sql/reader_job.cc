@@ -1,0 +1,186 @@
+#include "plugins/sql/reader_job.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/log.h"
+#include "core/base/secrets.h"
+#include "core/base/strings.h"
+#include "plugins/sql/sql_text.h"
+
+namespace datax::sql {
+namespace {
+
+constexpr std::string_view kOneSnapshot = "each database was read at one moment";
+constexpr std::string_view kManyMoments =
+    "tasks read at different moments, so a row whose split key changed meanwhile may be missing or repeated";
+
+}  // namespace
+
+SqlReaderJob::SqlReaderJob(const Driver& driver, const Settings& parameters, const RunContext& run)
+    : run_(run), settings_(driver, parameters), consistency_(kManyMoments) {}
+
+std::vector<SourceInfo> SqlReaderJob::Init() {
+  servers_.clear();
+  for (const auto& alternatives : settings_.connections) servers_.push_back(Choose(alternatives));
+  std::vector<SourceInfo> sources;
+  for (const Source& source : settings_.sources) {
+    Connection& connection = ConnectionOf(source);
+    WithContext("cannot read " + source.name, [&] {
+      sources.push_back({source.name, connection.Describe(settings_.Select(source)), 1});
+      if (source.table.empty() || settings_.split_key.empty()) return;
+      WithContext("splitPk", [&] {
+        connection.Describe(fmt::format("SELECT {0}\nFROM {1}\nORDER BY {0}", settings_.split_key, source.table));
+      });
+    });
+  }
+  return sources;
+}
+
+SqlReaderJob::Server SqlReaderJob::Choose(const std::vector<std::unique_ptr<Endpoint>>& alternatives) const {
+  std::vector<std::string> problems;
+  bool may_pass = false;
+  for (size_t i = 0; i < alternatives.size(); ++i) {
+    try {
+      auto session = std::make_unique<Session>(*alternatives[i], settings_.session, run_.stop);
+      Connection& connection = session->Open();
+      WithContext(alternatives[i]->Name(), [&] { Probe(connection); });
+      for (const std::string& problem : problems) LogWarning("{}; using {}", problem, alternatives[i]->Name());
+      return {i, std::move(session)};
+    } catch (const Error& error) {
+      problems.emplace_back(error.what());
+      may_pass = may_pass || error.MayPass();
+    }
+  }
+  throw Error(may_pass ? ErrorKind::kTransient : ErrorKind::kFatal, Join(problems, "; "));
+}
+
+void SqlReaderJob::Probe(Connection& connection) const {
+  if (settings_.check_replica && connection.IsLaggingReplica()) throw Transient("the replica lags (checkSlave)");
+  for (const std::string& probe : settings_.probes) {
+    const std::vector<Row> rows = connection.Query(probe);
+    if (rows.size() != 1 || rows[0][0] != "0") {
+      throw Transient("the reader's preSql {} did not give one row of 0", Excerpt(probe));
+    }
+  }
+}
+
+// Ranges add up to the whole only if each row of the result depends on one row of the table.
+bool SqlReaderJob::MayBeSplit(const Source& source) {
+  if (source.table.empty()) return false;
+  if (!settings_.split_key.empty()) return true;
+  const std::string& columns = settings_.columns;
+  if (!IsName(source.table) || HasAnyWord(columns, {"distinct", "distinctrow", "over"})) return false;
+  // A variable that counts rows; a `where` that closes its parenthesis to add clauses.
+  if (Contains(columns + settings_.where, ":=") || SplitList("(" + settings_.where + "),x").size() != 2 ||
+      settings_.where.find(')') < settings_.where.find('(')) {
+    return false;
+  }
+  const bool aggregates =
+      Contains(columns, "(") && !ConnectionOf(source).Query(settings_.Select(source, "1 = 0")).empty();
+  return !aggregates;
+}
+
+std::vector<ReadSlice> SqlReaderJob::Ranges(const Source& source, const TableFacts& facts, int parts) {
+  ReadSlice range{.endpoint = servers_[source.connection].endpoint};
+  if (parts == 1 || facts.key.empty()) return {range};
+  std::vector<std::string> cuts =
+      ConnectionOf(source).CutPoints({source.table, settings_.where, settings_.split_key}, facts, parts);
+  cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+  if (cuts.empty()) return {range};
+
+  if (facts.key != settings_.split_key) range.key = facts.key;
+  range.key_is_place = facts.key_is_place;
+  std::vector<ReadSlice> ranges(cuts.size() + 1, range);
+  for (size_t i = 0; i < cuts.size(); ++i) ranges[i].high = ranges[i + 1].low = cuts[i];
+  if (facts.key_may_be_null) {
+    ranges.push_back(ranges.front());
+    ranges.back().nulls = true;
+  }
+  return ranges;
+}
+
+std::vector<Slice> SqlReaderJob::Split(const SplitAdvice& advice) {
+  std::vector<TableFacts> all_facts;
+  int64_t all_bytes = 0;
+  for (const Source& source : settings_.sources) {
+    all_facts.push_back(WithContext("cannot split " + source.name, [&] {
+      if (!MayBeSplit(source)) return TableFacts();
+      return ConnectionOf(source).Inspect({source.table, settings_.where, settings_.split_key});
+    }));
+    all_bytes += all_facts.back().bytes;
+  }
+
+  std::vector<Slice> slices;
+  for (size_t i = 0; i < all_facts.size(); ++i) {
+    const Source& source = settings_.sources[i];
+    const TableFacts& facts = all_facts[i];
+    const bool named_key = !settings_.split_key.empty();
+    int parts = facts.bytes > 0 ? advice.TaskCount(facts.bytes, all_bytes, named_key)
+                                : advice.TaskCount(1, std::ssize(all_facts), named_key);
+    // Without an index each task scans the whole table.
+    if (!facts.key_is_indexed) parts = std::min(parts, advice.channels);
+    const auto ranges = WithContext("cannot split " + source.name, [&] { return Ranges(source, facts, parts); });
+    for (const ReadSlice& range : ranges) {
+      slices.push_back({
+          .data = range.Encode(),
+          .mark = servers_[source.connection].session->endpoint().Host(),
+          .label = Redact(ranges.size() == 1 ? source.name : source.name + " where " + range.Condition(facts.key)),
+          .estimated_rows = range.nulls ? 0 : facts.rows / (std::ssize(ranges) - (ranges.back().nulls ? 1 : 0)),
+          .source = static_cast<int>(i),
+      });
+    }
+  }
+  ShareSnapshots(slices);
+  return slices;
+}
+
+void SqlReaderJob::ShareSnapshots(std::vector<Slice>& slices) {
+  const auto server_of = [&](const Slice& slice) {
+    return settings_.sources.at(static_cast<size_t>(slice.source)).connection;
+  };
+  std::vector<int> counts(servers_.size());
+  for (const Slice& slice : slices) ++counts[server_of(slice)];
+  consistency_ = kOneSnapshot;
+  for (size_t i = 0; i < servers_.size(); ++i) {
+    Server& server = servers_[i];
+    server.snapshot = counts[i] > 1 ? server.session->Open().ExportSnapshot() : "";
+    if (server.snapshot.empty()) server.session->Close();
+    if (server.snapshot.empty() && counts[i] > 1) consistency_ = kManyMoments;
+  }
+  for (Slice& slice : slices) {
+    const Server& server = servers_[server_of(slice)];
+    ReadSlice range = ReadSlice::Decode(slice.data);
+    range.endpoint = server.endpoint;
+    range.snapshot = server.snapshot;
+    slice.data = range.Encode();
+  }
+}
+
+void SqlReaderJob::Renew(std::vector<Slice>& slices, const std::vector<bool>& done) {
+  std::set<int> begun;
+  for (size_t i = 0; i < slices.size(); ++i) {
+    if (done[i]) begun.insert(slices[i].source);
+  }
+  for (size_t i = 0; i < slices.size(); ++i) {
+    if (done[i] || !begun.contains(slices[i].source) || !ReadSlice::Decode(slices[i].data).key_is_place) continue;
+    throw LostPlaces(settings_.sources.at(static_cast<size_t>(slices[i].source)).name);
+  }
+  ShareSnapshots(slices);
+  consistency_ = kManyMoments;
+}
+
+void SqlReaderJob::Release() noexcept {
+  for (Server& server : servers_) {
+    try {
+      // If the snapshot is still there, every task had it.
+      if (!server.snapshot.empty() && server.session->IsOpen()) server.session->Open().Rollback();
+    } catch (const std::exception&) {
+      consistency_ = kManyMoments;
+    }
+    server.snapshot.clear();
+    server.session->Close();
+  }
+}
+
+}  // namespace datax::sql

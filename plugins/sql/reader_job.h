@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "plugins/sql/read_slice.h"
+#include "plugins/sql/reader_settings.h"
+#include "plugins/sql/session.h"
+
+namespace datax::sql {
+
+// Chooses the servers, cuts their tables into ranges, and holds their snapshots.
+class SqlReaderJob : public ReaderJob {
+ public:
+  SqlReaderJob(const Driver& driver, const Settings& parameters, const RunContext& run);
+
+  std::vector<SourceInfo> Init() override;
+  std::vector<Slice> Split(const SplitAdvice& advice) override;
+  void Renew(std::vector<Slice>& slices, const std::vector<bool>& done) override;
+  void Release() noexcept override;
+  std::string Consistency() const override { return consistency_; }
+
+ private:
+  struct Server {
+    size_t endpoint = 0;
+    std::unique_ptr<Session> session;
+    std::string snapshot;
+  };
+  using Source = ReaderSettings::Source;
+
+  Server Choose(const std::vector<std::unique_ptr<Endpoint>>& alternatives) const;
+  void Probe(Connection& connection) const;
+  bool MayBeSplit(const Source& source);
+  std::vector<ReadSlice> Ranges(const Source& source, const TableFacts& facts, int parts);
+  // Gives the slices of each server that has several a new snapshot.
+  void ShareSnapshots(std::vector<Slice>& slices);
+  Connection& ConnectionOf(const Source& source) { return servers_[source.connection].session->Open(); }
+
+  const RunContext& run_;
+  ReaderSettings settings_;
+  std::vector<Server> servers_;
+  std::string consistency_;
+};
+
+}  // namespace datax::sql

@@ -1,0 +1,126 @@
+#include "plugins/sql/row_sender.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace datax::sql {
+namespace {
+
+constexpr size_t kLotBytes = size_t{6} << 20;
+constexpr size_t kMostHeldBatches = 256;
+
+bool NeedsOneStatement(const TargetTable& table) { return table.refers_to_itself && table.checks_keys_per_statement; }
+
+}  // namespace
+
+void RowSender::Reset(Connection& connection, Loader& loader, DirtySink& dirty, bool allows_dirty_rows) {
+  connection_ = &connection;
+  loader_ = &loader;
+  dirty_ = &dirty;
+  // Without a rollback, a refused lot cannot be sent again.
+  one_by_one_ = allows_dirty_rows && !loader.table().transactional;
+  ForgetSavepoint();
+}
+
+void RowSender::Add(Batch& batch) {
+  if (batch.rows() == 0) return;
+  if (held_ == batches_.size()) batches_.emplace_back();
+  held_rows_ += batch.rows();
+  held_bytes_ += batch.memory_bytes();
+  std::swap(batch, batches_[held_++]);
+  Pump(false);
+  if (NeedsOneStatement(loader_->table()) && held_bytes_ >= 4 * kLotBytes) {
+    lot_has_released_rows_ = lot_is_open_;
+    Release();
+  }
+}
+
+bool RowSender::IsFull() const {
+  return (held_bytes_ >= kLotBytes || held_ >= kMostHeldBatches) && !NeedsOneStatement(loader_->table());
+}
+
+void RowSender::Flush() {
+  Pump(true);
+  Release();
+  if (before_next_lot_ == kUndo) {
+    connection_->Execute(kUndo);
+    before_next_lot_ = kMove;
+  }
+}
+
+void RowSender::Release() {
+  for (size_t i = 0; i < held_; ++i) {
+    if (batches_[i].arena().capacity() > kLotBytes) batches_[i] = Batch();
+  }
+  held_ = held_rows_ = held_bytes_ = settled_ = sent_ = suspect_begin_ = suspect_end_ = 0;
+}
+
+void RowSender::Pump(bool to_the_end) {
+  while (sent_ < held_rows_ || (to_the_end && lot_is_open_)) {
+    const size_t lot_end = LotEnd();
+    const size_t end = std::min(lot_end, held_rows_);
+    try {
+      if (!lot_is_open_) loader_->Start(std::string(loader_->table().transactional ? before_next_lot_ : ""));
+      lot_is_open_ = true;
+      SendRows(end);
+      if (end < lot_end && !to_the_end) return;
+      loader_->Finish();
+      good_rows_ += static_cast<double>(end - settled_);
+      settled_ = end;
+      before_next_lot_ = kMove;
+    } catch (const SqlError& error) {
+      if (error.kind() != ErrorKind::kDirty) throw;
+      Narrow(end, error);
+    }
+    lot_is_open_ = lot_has_released_rows_ = false;
+  }
+}
+
+size_t RowSender::LotEnd() const {
+  if (one_by_one_) return settled_ + 1;
+  if (settled_ < suspect_begin_) return suspect_begin_;
+  if (settled_ < suspect_end_) return settled_ + std::max<size_t>(1, (suspect_end_ - settled_) / 2);
+  if (usual_gap_ < 0) return SIZE_MAX;
+  // A lot costs about as much as a hundred rows, and half of a refused one is sent twice. This size balances the two.
+  const double gap = std::max(usual_gap_, good_rows_);
+  return settled_ + static_cast<size_t>(std::max(1.0, std::min(gap / 2, std::sqrt(200 * gap))));
+}
+
+std::pair<const Batch*, size_t> RowSender::Locate(size_t row) const {
+  auto batch = batches_.begin();
+  for (; row >= batch->rows(); ++batch) row -= batch->rows();
+  return {&*batch, row};
+}
+
+void RowSender::SendRows(size_t end) {
+  while (sent_ < end) {
+    const auto [batch, first] = Locate(sent_);
+    const size_t count = std::min(end - sent_, batch->rows() - first);
+    loader_->Add(*batch, first, first + count);
+    sent_ += count;
+  }
+}
+
+void RowSender::Narrow(size_t end, const SqlError& error) {
+  const bool transactional = loader_->table().transactional;
+  if (lot_has_released_rows_) throw Fatal("{}", error.what());
+  if (transactional) before_next_lot_ = kUndo;
+  const bool has_guess = error.row && *error.row < end - settled_;
+  if (end - settled_ == 1) {
+    const auto [batch, row] = Locate(settled_++);
+    usual_gap_ = usual_gap_ < 0 ? good_rows_ : (3 * usual_gap_ + good_rows_) / 4;
+    good_rows_ = 0;
+    suspect_begin_ = suspect_end_ = 0;
+    dirty_->ReportRow(*batch, row, error.column, error.what());
+  } else if (!transactional) {
+    const auto [batch, row] = Locate(settled_ + (has_guess ? *error.row : 0));
+    throw Fatal("{}{} {}: {} (the table has no transactions, so the rows before it stay)",
+                has_guess ? "" : "at or after ", batch->origin(), batch->position(row), error.what());
+  } else {
+    suspect_begin_ = settled_ + (has_guess ? *error.row : 0);
+    suspect_end_ = has_guess ? suspect_begin_ + 1 : end;
+  }
+  sent_ = settled_;
+}
+
+}  // namespace datax::sql

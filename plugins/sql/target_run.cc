@@ -1,0 +1,173 @@
+#include "plugins/sql/target_run.h"
+
+#include "core/base/log.h"
+#include "core/base/strings.h"
+#include "plugins/sql/sql_text.h"
+
+namespace datax::sql {
+namespace {
+
+using Cause = SqlError::Cause;
+using Purpose = Connection::Purpose;
+
+Error LiveRun(const Endpoint& endpoint) {
+  return Fatal("another run of this job is writing to {} right now", endpoint.Name());
+}
+
+}  // namespace
+
+// As in DataX, `session` comes before preSql and postSql only where there are several tables.
+TargetRun::TargetRun(const WriterSettings& settings, size_t database, const RunContext& run)
+    : settings_(settings),
+      position_(database),
+      database_(settings.databases[database]),
+      run_(run),
+      session_(*database_.endpoint, settings.table_count() > 1 ? settings.session : std::vector<std::string>(),
+               run.stop),
+      lock_session_(*database_.endpoint, {}, run.stop),
+      statements_(session_, run) {}
+
+// The name is qualified, since preSql and `session` may change what a bare one means.
+const Ledger& TargetRun::ledger() {
+  if (ledger_) return *ledger_;
+  std::vector<std::string> name = SplitList(settings_.ledger_table, '.');
+  if (name.empty()) {
+    name = SplitList(database_.tables.front(), '.');
+    name.back() = "datax_ledger";
+  }
+  if (name.size() == 1) name.insert(name.begin(), connection().DefaultSchema());
+  std::erase(name, "");
+  return ledger_.emplace(settings_.dialect, Join(name, "."), run_, position_);
+}
+
+std::optional<Ledger::Entry> TargetRun::LastRun() {
+  if (!settings_.uses_ledger) return std::nullopt;
+  try {
+    auto last = ledger().FindRun(connection());
+    ledger_exists_ = true;
+    return last;
+  } catch (const SqlError& error) {
+    if (error.cause == Cause::kMissingTable || error.cause == Cause::kDenied) return std::nullopt;
+    throw error.Within("the ledger " + ledger().table());
+  }
+}
+
+void TargetRun::RefuseRepeat() {
+  if (run_.restart || !settings_.RerunRepeatsRows()) return;
+  const auto last = LastRun();
+  if (!last || last->run_id == run_.run_id || last->state == Ledger::kFinished) return;
+  int64_t rows = 0;
+  for (const auto& task : ledger().DoneTasks(connection(), last->run_id)) rows += task.counters.records_written;
+  if (rows == 0) return;
+  if (!lock_session_.IsOpen()) {
+    Connection& link = connection();
+    const Transaction probe(link, Purpose::kHoldingLock);
+    if (!AwaitLock(link, ledger().Lock(LockName::kRun), run_.stop)) throw LiveRun(*database_.endpoint);
+  }
+  throw Fatal(
+      "an unfinished run of this job ({}) has already written {} rows to {}, and a new run would insert them again. "
+      "Use --resume to finish that run, or --restart to start afresh (DATAX_UNFINISHED=resume or restart does the "
+      "same)",
+      last->run_id, FormatCount(rows), Join(database_.tables, ", "));
+}
+
+void TargetRun::TakeRunLock(bool from_own_run) {
+  lock_session_.Close();
+  Connection& holder = lock_session_.Open();
+  holder.Begin(Purpose::kHoldingLock);
+  const LockName lock = ledger().Lock(LockName::kRun);
+  if (from_own_run) return SeizeLock(holder, lock, run_.stop);
+  if (!AwaitLock(holder, lock, run_.stop)) throw LiveRun(*database_.endpoint);
+}
+
+void TargetRun::Open() {
+  if (!opened_) {
+    const auto last = LastRun();
+    TakeRunLock(last && last->run_id == run_.run_id);
+    RefuseRepeat();
+    try {
+      if (settings_.uses_ledger) Record(LastRun());
+    } catch (const SqlError& error) {
+      if (error.cause != Cause::kDenied) throw error.Within("the ledger " + ledger().table());
+      LogWarning("there is no ledger ({}: {}), so this run cannot be resumed, and fails if a commit is in doubt",
+                 ledger().table(), error.what());
+    }
+    opened_ = true;
+  }
+  if (run_.past == RunContext::Past::kPlanned) return;
+  if (run_.past == RunContext::Past::kBegun && !recorded_ && !settings_.pre_sql.empty()) {
+    throw Fatal("this run cannot be resumed: without a ledger, it is not known whether its preSql has run");
+  }
+  statements_.Run("preSql", settings_.pre_sql, database_.tables, recorded_ ? &ledger() : nullptr, Ledger::kOpen);
+}
+
+void TargetRun::Record(const std::optional<Ledger::Entry>& last) {
+  Connection& link = connection();
+  if (!last || last->run_id != run_.run_id) {
+    if (!ledger_exists_) ledger().Create(link);
+    if (run_.past == RunContext::Past::kPlanned) {
+      throw Fatal("this run cannot be resumed, since {}; use --restart",
+                  last ? "a later one has taken its place" : ledger().table() + " has no record of it");
+    }
+    // An abandoned run's sessions may still hold locks on the table.
+    if (last && last->state != Ledger::kFinished) {
+      const LockName lock = ledger().Lock(LockName::kStatement);
+      link.EndHolders(lock.job, lock.number, lock.number);
+      link.EndHolders(lock.job, 0, Ledger::TaskCountOf(*last));
+    }
+    Transaction transaction(link, Purpose::kStatements);
+    const Ledger::Entry open = ledger().RunEntry(Ledger::kOpen, 0);
+    last ? ledger().Update(link, open, last->run_id) : ledger().Insert(link, open);
+    ledger().Clear(link, run_.run_id);
+    transaction.Commit();
+  } else {
+    if (last->state == Ledger::kFinished) throw Fatal("this run has already finished, according to the ledger");
+    const LockName lock = ledger().Lock(LockName::kStatement);
+    link.EndHolders(lock.job, lock.number, lock.number);
+    // Waits for any commit that the run's earlier process had under way.
+    ledger().Update(link, *last);
+  }
+  recorded_ = true;
+}
+
+void TargetRun::SetTaskCount(int count) {
+  if (!recorded_) return;
+  ledger().Update(connection(), ledger().RunEntry(Ledger::kOpen, count));
+}
+
+std::optional<std::vector<Ledger::DoneTask>> TargetRun::DoneTasks() {
+  if (!recorded_) return std::nullopt;
+  return ledger().DoneTasks(connection(), run_.run_id);
+}
+
+void TargetRun::Close() {
+  if (recorded_) {
+    const auto last = ledger().FindRun(connection());
+    if (!last || last->state != Ledger::kClosed) {
+      const int count = Ledger::TaskCountOf(ledger().Require(connection(), Ledger::kOpen, false));
+      ledger().Update(connection(), ledger().RunEntry(Ledger::kClosed, count));
+    }
+  }
+  statements_.Run("postSql", settings_.post_sql, database_.tables, recorded_ ? &ledger() : nullptr, Ledger::kClosed);
+  lock_session_.Close();
+}
+
+void TargetRun::Finish() {
+  if (opened_ && !recorded_) return;
+  const auto last = LastRun();
+  if (!last || last->run_id != run_.run_id) return;
+  Connection& link = connection();
+  Transaction transaction(link, Purpose::kStatements);
+  ledger().Update(link, ledger().RunEntry(Ledger::kFinished, Ledger::TaskCountOf(*last)));
+  ledger().Require(link, Ledger::kFinished, true);
+  ledger().Clear(link, "");
+  ledger().Prune(link);
+  transaction.Commit();
+}
+
+void TargetRun::Disconnect() {
+  session_.Close();
+  lock_session_.Close();
+}
+
+}  // namespace datax::sql

@@ -1,0 +1,136 @@
+#include "plugins/sql/writer_job.h"
+
+#include <algorithm>
+
+#include "core/base/log.h"
+#include "core/base/strings.h"
+#include "plugins/sql/sql_text.h"
+
+namespace datax::sql {
+
+SqlWriterJob::SqlWriterJob(const Driver& driver, const Settings& parameters, const RunContext& run)
+    : run_(run), settings_(driver, parameters) {
+  for (size_t i = 0; i < settings_.databases.size(); ++i) targets_.emplace_back(settings_, i, run);
+}
+
+WriterNeeds SqlWriterJob::Init(const std::vector<SourceInfo>& sources) {
+  const size_t table_count = settings_.table_count();
+  size_t source_count = 0;
+  for (const SourceInfo& source : sources) source_count += source.count;
+  if (source_count > 0) CheckSourceCount(source_count);
+
+  WriterNeeds needs{.max_channels = settings_.dialect.max_writers};
+  size_t position = 0;
+  for (size_t database = 0; database < targets_.size(); ++database) {
+    // The tables are checked as the tasks will see them, after the `session` statements.
+    Session like_a_task(*settings_.databases[database].endpoint, settings_.session, run_.stop);
+    Connection& connection = settings_.session.empty() ? targets_[database].connection() : like_a_task.Open();
+    for (const std::string& table : settings_.databases[database].tables) {
+      const bool paired = table_count > 1 && sources.size() == table_count;
+      if (CheckTable(connection, table, paired ? std::span(sources).subspan(position++, 1) : sources)) {
+        needs = {.max_channels = 1, .whole_sources = true};
+      }
+    }
+    targets_[database].RefuseRepeat();
+  }
+  return needs;
+}
+
+void SqlWriterJob::CheckSourceCount(size_t count) const {
+  const size_t tables = settings_.table_count();
+  if (tables == 1 || tables == count) return;
+  throw Fatal("the writer has {} tables, so the reader must have as many tables, queries or files; it has {}", tables,
+              count);
+}
+
+bool SqlWriterJob::CheckTable(Connection& connection, const std::string& table, std::span<const SourceInfo> sources) {
+  // What preSql may yet put right is left to the tasks to find.
+  const std::string pre_sql = Join(settings_.pre_sql, " ");
+  const bool may_reshape = HasAnyWord(pre_sql, {"alter", "drop", "rename", "call", "do", "execute"}) ||
+                           Contains(ToLower(pre_sql), "or replace");
+  const bool may_create = may_reshape || HasAnyWord(pre_sql, {"create", "select"});
+  std::unique_ptr<Loader> loader;
+  try {
+    loader = connection.OpenTable(table, settings_.columns, settings_.mode);
+  } catch (const SqlError& error) {
+    if (error.cause == SqlError::Cause::kMissingTable && may_create) return false;
+    if (error.cause == SqlError::Cause::kMissingColumn && may_reshape) return false;
+    throw error.Within("cannot write to " + table);
+  }
+  for (const SourceInfo& source : sources) {
+    if (source.schema.empty() || (may_reshape && settings_.columns.empty())) continue;
+    CheckWidth(source.name, source.schema.size(), table, loader->table().fields);
+  }
+  return loader->table().refers_to_itself;
+}
+
+void SqlWriterJob::Prepare() {
+  for (TargetRun& target : targets_) target.Open();
+}
+
+std::vector<Slice> SqlWriterJob::Split(const std::vector<Slice>& readers) {
+  std::vector<Slice> tables;
+  for (size_t database = 0; database < targets_.size(); ++database) {
+    const WriterSettings::Database& settings = settings_.databases[database];
+    for (size_t table = 0; table < settings.tables.size(); ++table) {
+      tables.push_back(
+          {WriteSlice{database, table, targets_[database].ledger_table()}.Encode(), settings.endpoint->Host()});
+    }
+    targets_[database].SetTaskCount(static_cast<int>(readers.size()));
+  }
+  if (!readers.empty()) CheckSourceCount(static_cast<size_t>(std::ranges::max(readers, {}, &Slice::source).source) + 1);
+  std::vector<Slice> slices;
+  slices.reserve(readers.size());
+  for (const Slice& reader : readers)
+    slices.push_back(tables[tables.size() == 1 ? 0 : static_cast<size_t>(reader.source)]);
+  return slices;
+}
+
+std::optional<std::vector<Ledger::DoneTask>> SqlWriterJob::DoneTasks() {
+  std::vector<Ledger::DoneTask> all;
+  for (TargetRun& target : targets_) {
+    const auto tasks = target.DoneTasks();
+    if (!tasks) return std::nullopt;
+    all.insert(all.end(), tasks->begin(), tasks->end());
+  }
+  return all;
+}
+
+std::optional<Counters> SqlWriterJob::Committed() {
+  const auto tasks = DoneTasks();
+  if (!tasks) return std::nullopt;
+  Counters totals;
+  for (const Ledger::DoneTask& task : *tasks) totals += task.counters;
+  return totals;
+}
+
+std::vector<int> SqlWriterJob::CommittedTaskIds() {
+  std::vector<int> ids;
+  for (const auto& task : DoneTasks().value_or(std::vector<Ledger::DoneTask>())) ids.push_back(task.id);
+  return ids;
+}
+
+void SqlWriterJob::Post() {
+  for (TargetRun& target : targets_) target.Close();
+}
+
+void SqlWriterJob::Finish() noexcept {
+  for (TargetRun& target : targets_) {
+    // The connection may have been dropped while later stages ran.
+    for (const bool last_try : {false, true}) {
+      try {
+        target.Finish();
+        break;
+      } catch (const std::exception& error) {
+        if (last_try) LogWarning("the ledger still shows this run as unfinished: {}", error.what());
+      }
+    }
+    target.Disconnect();
+  }
+}
+
+void SqlWriterJob::Abort() noexcept {
+  for (TargetRun& target : targets_) target.Disconnect();
+}
+
+}  // namespace datax::sql

@@ -1,0 +1,17 @@
+#include "plugins/sql/driver.h"
+#include "plugins/sql/writer_job.h"
+#include "plugins/sql/writer_task.h"
+
+namespace datax::sql {
+
+WriterPlugin MakeWriterPlugin(const Driver& driver) {
+  return {{fmt::format("Writes to tables in {}.", driver.dialect.name), WriterParameters(driver.dialect)},
+          [&](const Settings& parameters, const RunContext& run) {
+            return std::make_unique<SqlWriterJob>(driver, parameters, run);
+          },
+          [&](const Settings& parameters, const RunContext& run) {
+            return std::make_unique<SqlWriterTask>(driver, parameters, run);
+          }};
+}
+
+}  // namespace datax::sql

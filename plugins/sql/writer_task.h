@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "plugins/sql/ledger.h"
+#include "plugins/sql/row_sender.h"
+#include "plugins/sql/session.h"
+#include "plugins/sql/writer_settings.h"
+
+namespace datax::sql {
+
+// Writes each task in one transaction, together with its row in the ledger.
+class SqlWriterTask : public WriterTask {
+ public:
+  SqlWriterTask(const Driver& driver, const Settings& parameters, const RunContext& run)
+      : run_(run), settings_(driver, parameters) {}
+
+  std::optional<Counters> Begin(const Attempt& attempt) override;
+  void Write(Batch& batch) override;
+  void Flush() override;
+  void Commit(const Counters& counters) override;
+  std::optional<std::string> WhyRetryIsUnsafe() const override { return doubt_; }
+
+ private:
+  void OpenTable(const WriteSlice& slice);
+  // Begins a transaction that holds the task's lock.
+  void Claim();
+  void CommitIfRunIsOpen();
+  void CommitPart();
+  // Why an attempt's rows could stay although it fails. Empty if they cannot.
+  std::string WhyNotAtomic() const;
+  template <typename Step>
+  auto InTable(Step step);
+
+  const RunContext& run_;
+  WriterSettings settings_;
+  std::optional<Session> session_;
+  Connection* connection_ = nullptr;
+  std::string table_;
+  std::unique_ptr<Loader> loader_;
+  std::optional<Ledger> ledger_;
+  RowSender sender_;
+  const Attempt* attempt_ = nullptr;
+  std::optional<std::string> doubt_;
+};
+
+}  // namespace datax::sql
