@@ -69,7 +69,7 @@ void SqlReaderJob::Probe(Connection& connection) const {
 bool SqlReaderJob::MayBeSplit(const Source& source) {
   if (source.table.empty()) return false;
   if (!settings_.split_key.empty()) return true;
-  const std::string& columns = settings_.columns;
+  const std::string columns = Join(settings_.columns, ", ");
   if (!IsName(source.table) || HasAnyWord(columns, {"distinct", "distinctrow", "over"})) return false;
   // A variable that counts rows; a `where` that closes its parenthesis to add clauses.
   if (Contains(columns + settings_.where, ":=") || SplitList("(" + settings_.where + "),x").size() != 2 ||

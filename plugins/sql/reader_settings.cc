@@ -21,10 +21,9 @@ ReaderSettings::ReaderSettings(const Driver& driver, const Settings& parameters)
     for (const std::string& query : queries) {
       sources.push_back({connections.size(), "", query, fmt::format("querySql {}", sources.size() + 1)});
     }
-    if (!tables.empty()) columns = Join(ReadColumns(parameters), ", ");
+    if (!tables.empty()) columns = ReadColumns(parameters);
     connections.push_back(ReadEndpoints(driver, parameters, connection, Side::kReader));
   }
-  if (columns.empty()) columns = "*";
   if (SplitList(split_key).size() > 1) throw parameters["splitPk"].Invalid("must be one column");
 }
 
@@ -34,8 +33,8 @@ std::string ReaderSettings::Select(const Source& source, const std::string& cond
   std::vector<std::string> conditions;
   if (!where.empty()) conditions.push_back(fmt::format("({}\n)", where));
   if (!condition.empty()) conditions.push_back(condition);
-  return fmt::format("SELECT {}\nFROM {}\n{}{}", columns, source.table, conditions.empty() ? "" : "WHERE ",
-                     Join(conditions, " AND "));
+  return fmt::format("SELECT {}\nFROM {}\n{}{}", columns.empty() ? "*" : Join(columns, ", "), source.table,
+                     conditions.empty() ? "" : "WHERE ", Join(conditions, " AND "));
 }
 
 Parameters ReaderParameters(const Dialect& dialect) {

@@ -26,7 +26,8 @@ struct ReaderSettings {
   // For each connection, its alternatives.
   std::vector<std::vector<std::unique_ptr<Endpoint>>> connections;
   std::vector<Source> sources;
-  std::string columns;
+  // None for all.
+  std::vector<std::string> columns;
   std::string where;
   std::string split_key;
   std::vector<std::string> session;

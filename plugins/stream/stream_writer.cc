@@ -47,12 +47,12 @@ class StreamWriterJob : public WriterJob {
 
   // A process that takes over keeps the rows of the tasks that have finished...
   void Prepare() override {
-    if (!run_.planned_earlier) EmptyFile();
+    if (run_.past != RunContext::Past::kPlanned) EmptyFile();
   }
 
   // ...unless it plans again, so that every task runs.
   std::vector<Slice> Split(const std::vector<Slice>& readers) override {
-    if (run_.planned_earlier) EmptyFile();
+    if (run_.past == RunContext::Past::kPlanned) EmptyFile();
     return WriterJob::Split(readers);
   }
 

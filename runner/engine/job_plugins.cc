@@ -21,13 +21,6 @@ std::string Fingerprint(std::string_view text) {
 
 std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-// A key that no plugin declares can still hold a secret.
-bool SoundsSecret(const std::string& key) {
-  const std::string lower = ToLower(key);
-  return std::ranges::any_of(std::array{"passw", "pwd", "secret", "token", "accesskey"},
-                             [&](const char* word) { return Contains(lower, word); });
-}
-
 // Registers every value of a secret, and elsewhere the passwords inside URLs.
 void RegisterSecrets(const Json& value, bool is_secret) {
   if (value.is_structured()) {
