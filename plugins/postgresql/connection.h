@@ -1,0 +1,43 @@
+#pragma once
+
+#include "plugins/postgresql/link.h"
+
+namespace datax::pg {
+
+// Whatever it sets is local to a transaction, so that it works through a pooler.
+class Connection : public sql::Connection {
+ public:
+  explicit Connection(const ConnectOptions& options) : link_(options) {}
+
+  std::vector<sql::Row> Query(const std::string& sql) override { return link_.Query(sql); }
+  std::string Literal(std::string_view text) override { return link_.Literal(text); }
+  void Interrupt() noexcept override { link_.Interrupt(); }
+  bool IsBroken() const override { return link_.IsBroken(); }
+
+  void Begin(Purpose purpose) override;
+  void Commit() override;
+  void Rollback() override;
+
+  Schema Describe(const std::string& query) override;
+  sql::TableFacts Inspect(const sql::TableQuery& table) override;
+  std::vector<std::string> CutPoints(const sql::TableQuery& table, const sql::TableFacts& facts, int parts) override;
+  std::string ExportSnapshot() override;
+  bool BeginRead(const std::string& snapshot) override;
+  void Read(const std::string& query, const std::string& origin, BatchSink& out, DirtySink& dirty) override;
+
+  std::unique_ptr<sql::Loader> OpenTable(const std::string& table, const std::vector<std::string>& columns,
+                                         const sql::WriteMode& mode) override;
+  std::string DefaultSchema() override;
+  bool TryLock(const sql::LockName& name) override;
+  void EndHolders(const std::string& job, int first, int last) override;
+
+ private:
+  std::string LongTransactionSettings() const;
+  std::string ReadSettings() const;
+  void CheckTablesAreAsInSnapshot();
+
+  Link link_;
+  bool has_imported_snapshot_ = false;
+};
+
+}  // namespace datax::pg

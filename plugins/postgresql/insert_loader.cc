@@ -1,0 +1,114 @@
+#include "plugins/postgresql/insert_loader.h"
+
+#include <algorithm>
+
+#include "core/base/strings.h"
+#include "plugins/postgresql/binary_value.h"
+
+namespace datax::pg {
+namespace {
+
+using Mode = sql::WriteMode::Kind;
+
+// Dimensions, a flag that the server ignores, the element type, the length and the first index.
+constexpr size_t kArrayHeaderBytes = 20;
+
+std::string Value(const Target& target, size_t index) {
+  const Target::Column& column = target.columns[index];
+  return fmt::format("c{}::{}", index, column.bare_type);
+}
+
+std::string OnConflict(const Target& target, Mode mode) {
+  if (mode != Mode::kUpdate) return mode == Mode::kIgnore ? "ON CONFLICT DO NOTHING" : "";
+  std::vector<std::string> keys;
+  std::vector<std::string> changes;
+  for (size_t i = 0; i < target.columns.size(); ++i) {
+    const std::string& name = target.columns[i].quoted_name;
+    if (std::ranges::find(target.keys, i) != target.keys.end()) {
+      keys.push_back(name);
+    } else {
+      changes.push_back(fmt::format("{0} = excluded.{0}", name));
+    }
+  }
+  return fmt::format("ON CONFLICT ({}) DO {}", Join(keys, ", "),
+                     changes.empty() ? "NOTHING" : "UPDATE SET " + Join(changes, ", "));
+}
+
+std::string InsertStatement(const Target& target, Mode mode) {
+  std::vector<std::string> arrays;
+  std::vector<std::string> names;
+  std::vector<std::string> values;
+  for (size_t i = 0; i < target.columns.size(); ++i) {
+    arrays.push_back(fmt::format("pg_catalog.unnest(${}::pg_catalog.{}[])", i + 1, target.columns[i].carrier_name));
+    names.push_back(fmt::format("c{}", i));
+    values.push_back(Value(target, i));
+  }
+  std::string distinct;
+  std::string order;
+  if (mode == Mode::kUpdate) {
+    // A statement may change a row only once, so of equal keys the last is kept. Keys with a NULL are never equal.
+    std::vector<std::string> keys;
+    std::vector<std::string> raw_keys;
+    for (const size_t key : target.keys) {
+      keys.push_back(Value(target, key));
+      raw_keys.push_back(names[key]);
+    }
+    keys.push_back(fmt::format("CASE WHEN num_nulls({}) > 0 THEN n END", Join(raw_keys, ", ")));
+    distinct = fmt::format("DISTINCT ON ({})", Join(keys, ", "));
+    order = fmt::format("ORDER BY {}, n DESC", Join(keys, ", "));
+  }
+  return fmt::format(
+      "INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE SELECT {} {} FROM ROWS FROM ({}) WITH ORDINALITY lot({}, n) {} {}",
+      target.name, target.ColumnList(), distinct, Join(values, ", "), Join(arrays, ", "), Join(names, ", "), order,
+      OnConflict(target, mode));
+}
+
+}  // namespace
+
+InsertLoader::InsertLoader(const Link& link, Target target, Mode mode)
+    : link_(link),
+      target_(std::move(target)),
+      statement_(InsertStatement(target_, mode)),
+      arrays_(target_.columns.size()) {
+  InsertLoader::Start("");
+  Run("EXPLAIN " + statement_);
+}
+
+void InsertLoader::Start(const std::string& before) {
+  if (!before.empty()) link_.Run(before);
+  for (Buffer& array : arrays_) {
+    array.Clear();
+    array.EndAt(array.Reserve(kArrayHeaderBytes) + kArrayHeaderBytes);
+  }
+  rows_ = 0;
+}
+
+void InsertLoader::Add(const Batch& batch, size_t begin, size_t end) {
+  for (size_t i = 0; i < arrays_.size(); ++i) {
+    const Column& column = batch.column(i);
+    for (size_t row = begin; row < end; ++row) {
+      arrays_[i].EndAt(EncodeValue(target_.columns[i].wire, batch, column, row, ReserveValue(column, row, arrays_[i])));
+    }
+  }
+  rows_ += end - begin;
+}
+
+void InsertLoader::Finish() { Run(statement_); }
+
+void InsertLoader::Run(const std::string& statement) {
+  std::vector<const char*> values;
+  std::vector<int> lengths;
+  for (size_t i = 0; i < arrays_.size(); ++i) {
+    char* header = arrays_[i].data();
+    for (const size_t word : {size_t{1}, size_t{1}, size_t{target_.columns[i].carrier}, rows_, size_t{1}}) {
+      header = StoreBigEndian(static_cast<uint32_t>(word), header);
+    }
+    values.push_back(arrays_[i].data());
+    lengths.push_back(static_cast<int>(arrays_[i].size()));
+  }
+  const std::vector<int> binary(values.size(), 1);
+  link_.Check(PQexecParams(link_.get(), statement.c_str(), static_cast<int>(values.size()), nullptr, values.data(),
+                           lengths.data(), binary.data(), 0));
+}
+
+}  // namespace datax::pg

@@ -1,0 +1,3 @@
+#include "plugins/postgresql/driver.h"
+
+DATAX_PLUGIN(datax::sql::MakeReaderPlugin(datax::pg::TheDriver()))

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plugins/postgresql/link.h"
+#include "plugins/postgresql/wire.h"
+
+namespace datax::pg {
+
+// What the catalogue says of a table that is to be written.
+struct Target {
+  struct Column : WireColumn {
+    std::string quoted_name;
+    // The type beneath any domain, without its length, so that a cast to it never cuts a value.
+    std::string bare_type;
+  };
+
+  std::string name;
+  sql::TargetTable table;
+  std::vector<Column> columns;
+  // COPY ignores rules, and is refused for views and under row security.
+  bool takes_copy = true;
+  // For an upsert: the positions in `columns` of the key.
+  std::vector<size_t> keys;
+
+  std::string ColumnList() const;
+};
+
+// Must run in a transaction.
+Target DescribeTarget(const Link& link, const std::string& table, const std::vector<std::string>& columns,
+                      const sql::WriteMode& mode);
+
+}  // namespace datax::pg

@@ -1,0 +1,3 @@
+#include "plugins/postgresql/driver.h"
+
+DATAX_PLUGIN(datax::sql::MakeWriterPlugin(datax::pg::TheDriver()))
