@@ -75,6 +75,7 @@ def test_an_unfit_file_is_explained_before_anything_is_written(datax, content, t
     (b"Sales\n1,a\n2,b\n", "", "skipLines"),
     (b"1,a\n2,b\n\n3,c,d\n", "long string", "line 4: the row has 3 fields"),
     (b"1,a\n2,caf\xe9\n", "", "line 2: the row has bytes that are not UTF-8"),
+    (b"1,a\n,\n", "long string", "only delimiters"),
     (b'1,"a"b\n', "", "closing quote"),
 ])
 def test_a_dirty_row_names_its_cause(datax, content, types, cause):
@@ -106,7 +107,8 @@ def test_paths_name_each_file_once_and_never_staged_ones(datax):
     assert datax.written() == b"1\n2\n3\n4\n5\n"
 
 
-@pytest.mark.parametrize("encoding, channels, files", [("UTF-8", 3, 3), ("GBK", 3, 3), ("UTF-16", 3, 1), ("UTF-8", 1, 1)])
+@pytest.mark.parametrize("encoding, channels, files",
+                         [("UTF-8", 3, 3), ("GBK", 3, 3), ("UTF-16", 3, 1), ("UTF-8", 1, 1)])
 def test_a_large_file_is_split_between_rows(datax, encoding, channels, files):
     text = many_lines(80_000).replace("y", "北")
     reader = datax.from_file(("id,text\n" + text).encode(encoding), encoding=encoding, skipHeader=True)
@@ -145,3 +147,9 @@ def test_a_field_past_the_limit_is_refused(datax):
     reader = datax.from_file(b"1,a\n2," + b"x" * 16)
     os.truncate(datax.folder / "input.csv", 8 << 30)
     datax.fails(job(reader, datax.to_file()), "line 2", "128 MiB")
+
+
+def test_a_very_large_field_arrives_whole(datax):
+    content = b'1,a\n2,"' + b'0123456""\n' * (7 << 20) + b'"\n3,c\n'
+    datax.run(job(datax.from_file(content), datax.to_file(), channel=2))
+    assert hash(datax.written()) == hash(content)

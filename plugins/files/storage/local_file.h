@@ -1,12 +1,12 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <memory>
 #include <string>
 
 #include "plugins/files/stream/stream.h"
-
-struct stat;
 
 namespace datax {
 

@@ -11,7 +11,8 @@ namespace {
 std::optional<char32_t> TakeNumber(std::string_view& rest, size_t digits, int base) {
   uint32_t value = 0;
   if (rest.size() < digits) return std::nullopt;
-  if (std::from_chars(rest.data(), rest.data() + digits, value, base).ptr != rest.data() + digits) return std::nullopt;
+  if (std::from_chars(rest.begin(), rest.begin() + digits, value, base).ptr != rest.begin() + digits)
+    return std::nullopt;
   rest.remove_prefix(digits);
   return value;
 }

@@ -63,6 +63,7 @@ size_t ReadOptions::NeededWidth() const {
 std::vector<ColumnChoice> ReadOptions::ColumnsFor(size_t width) const {
   if (!columns.empty()) return columns;
   std::vector<ColumnChoice> all;
+  all.reserve(width);
   for (size_t index = 0; index < width; ++index) all.push_back({.index = index, .field = {.name = IndexName(index)}});
   return all;
 }

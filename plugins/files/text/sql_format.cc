@@ -11,6 +11,7 @@ class SqlFormat final : public RowFormat {
         // MySQL, the one database that quotes names with backticks, reads a backslash in a string as an escape.
         doubled_(options.name_quote == "`" ? "'\\" : "'") {
     std::vector<std::string> names;
+    names.reserve(options.header.size());
     for (const std::string& name : options.header) names.push_back(QuoteName(name));
     insert_ = fmt::format("INSERT INTO {} ({}) VALUES(", QuoteName(options.table), Join(names, ","));
   }

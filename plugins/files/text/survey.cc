@@ -125,7 +125,8 @@ Survey SurveyText(const TextOpener& open, const ReadOptions& options) {
   Survey survey{.width = needed};
   if (!sample.rows.empty()) {
     const bool wants_one_field = options.dialect.delimiter.empty() || (!options.columns.empty() && needed == 1);
-    if (!sample.IsTable() && !wants_one_field) RefuseOtherDelimiters(open, options, sample);
+    const bool starts_narrow = sample.rows.front().width < std::max<size_t>(needed, 2);
+    if (starts_narrow && !wants_one_field) RefuseOtherDelimiters(open, options, sample);
     survey.width = UsualWidth(sample, needed);
     if (survey.width == 0) {
       throw Fatal("{} has no column index {}: its rows have {} field(s) separated by {}, and indexes start at 0",

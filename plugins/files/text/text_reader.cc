@@ -34,6 +34,11 @@ TextReader::TextReader(const ReadOptions& options, size_t width, const ColumnFor
       text_schema_(columns_.size()) {
   size_t next_constant = width;
   for (const ColumnChoice& column : columns_) sources_.push_back(column.index ? *column.index : next_constant++);
+  // Spreadsheets leave such rows below a table. They are data only as text, or where empty is said to mean NULL.
+  const auto is_typed = [](const ColumnChoice& column) { return column.index && column.field.type != Type::kText; };
+  if (width > 1 && options.dialect.null_text != "" && std::ranges::any_of(columns_, is_typed)) {
+    hollow_row_size_ = (width - 1) * options.dialect.delimiter.size();
+  }
 }
 
 void TextReader::CheckConstants(const ReadOptions& options, const ColumnFormats& formats) {
@@ -111,6 +116,9 @@ void TextReader::TakeRow(RowReader& rows, Batch& batch) {
     return Refuse(rows, batch,
                   fmt::format("the row has {} field{}, but the file's rows have {}", fields.size(),
                               fields.size() == 1 ? "" : "s", width_));
+  }
+  if (rows.text().size() == hollow_row_size_) [[unlikely]] {
+    return Refuse(rows, batch, R"(the row has only delimiters; set "nullFormat": "" if it is a row of NULLs)");
   }
 
   const size_t row = batch.BeginRow();

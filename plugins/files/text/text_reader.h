@@ -35,6 +35,8 @@ class TextReader : private DirtySink {
   // For each column, its field's index; constants follow the fields.
   std::vector<size_t> sources_;
   std::vector<Cell> constants_;
+  // The size of a row of nothing but delimiters, if such a row is dirty.
+  std::optional<size_t> hollow_row_size_;
   bool header_is_next_ = false;
   // The line of the file's first row: 0 until it is seen, and -1 if that row is known not to be a header.
   int64_t first_line_ = 0;

@@ -13,7 +13,7 @@ using Texts = std::vector<std::string>;
 
 // A StagingArea that goes out of scope stands for a process that dies.
 class Staging : public testing::Test {
- protected:
+ public:
   Staging() {
     CreateFolders(run_.folder);
     ReplaceFile(run_.folder + "/part__0", "old");

@@ -68,10 +68,10 @@ TEST(TextReader, ChoosesAndCastsColumns) {
   const ReadOptions options = Reading(R"({"column": [{"index": 2, "type": "date", "format": "dd.MM.yyyy"},
       {"index": 0, "type": "long"}, {"value": "true", "type": "Boolean"}, {"index": 1, "type": "double"},
       {"index": 0}]})");
-  const Content content = ReadText(" 07,1.50,29.02.2020\n,,\n1.9,1,01.01.2020\n1,1,30.02.2020\n", options, 3);
+  const Content content = ReadText(" 07,1.50,29.02.2020\n, ,\n1.9,1,01.01.2020\n1,1,30.02.2020\n,,", options, 3);
   EXPECT_EQ(content.rows,
             (std::vector<Row>{{"2020-02-29 00:00:00", "7", "true", "1.50", " 07"}, {kNull, kNull, "true", kNull, ""}}));
-  EXPECT_EQ(content.dirty_lines, (std::vector<int64_t>{3, 4}));
+  EXPECT_EQ(content.dirty_lines, (std::vector<int64_t>{3, 4, 5}));
 }
 
 TEST(TextWriter, WritesEachSyntax) {
