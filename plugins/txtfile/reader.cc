@@ -71,7 +71,7 @@ class TextFileReaderJob final : public ReaderJob {
       Survey survey =
           SurveyText([&](const PartVisitor& visit) { VisitText(file, {0, file.size}, options_, visit); }, options_);
       inputs_.push_back({file, survey.width, static_cast<int64_t>(survey.bytes_per_row)});
-      sources.push_back({PrintableName(file.path), std::move(survey.schema)});
+      sources.push_back({.name = PrintableName(file.path), .schema = std::move(survey.schema), .count = 1});
     }
     return sources;
   }

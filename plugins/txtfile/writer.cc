@@ -40,6 +40,7 @@ class TextFileWriterJob final : public WriterJob {
   }
 
   std::optional<Counters> Committed() override { return staging_.Committed(); }
+  std::vector<int> CommittedTaskIds() override { return staging_.CommittedTaskIds(); }
   void Post() override { staging_.Publish(); }
   void Finish() noexcept override { staging_.Finish(); }
   void Abort() noexcept override { staging_.Abort(); }

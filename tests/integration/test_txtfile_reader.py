@@ -153,3 +153,10 @@ def test_a_very_large_field_arrives_whole(datax):
     content = b'1,a\n2,"' + b'0123456""\n' * (7 << 20) + b'"\n3,c\n'
     datax.run(job(datax.from_file(content), datax.to_file(), channel=2))
     assert hash(datax.written()) == hash(content)
+
+
+def test_a_row_of_bad_bytes_can_go_to_the_dirty_file(datax):
+    reader = datax.from_file(b"1,caf\xe9\n2,b\n")
+    datax.run(job(reader, datax.to_file(), errorLimit={"record": 1}), "--dirty-rows", "dirty.jsonl")
+    assert datax.written() == b"2,b\n"
+    assert "not UTF-8" in (datax.folder / "dirty.jsonl").read_text()

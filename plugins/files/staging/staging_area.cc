@@ -115,6 +115,14 @@ std::optional<Counters> StagingArea::Committed() const {
   return state_->totals ? *state_->totals : Sum(LoadManifests());
 }
 
+std::vector<int> StagingArea::CommittedTaskIds() const {
+  std::vector<int> ids;
+  for (int task = 0; state_ && task < state_->task_count; ++task) {
+    if (Manifest::Load(layout_, task)) ids.push_back(task);
+  }
+  return ids;
+}
+
 void StagingArea::ChooseAttempts() {
   if (!state_->task_count || Manifest::Load(layout_, *state_->task_count)) {
     throw Fatal("{} has lost track of this run's tasks; run the job afresh", layout_.HiddenFolder());

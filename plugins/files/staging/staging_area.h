@@ -23,6 +23,7 @@ class StagingArea {
   // Does nothing before Prepare, so that a plan can be previewed.
   void SetTaskCount(int count);
   std::optional<Counters> Committed() const;
+  std::vector<int> CommittedTaskIds() const;
   void Publish();
   // Removes the hidden folder, which until now lets a resumed run see that this stage is done.
   void Finish() noexcept;
