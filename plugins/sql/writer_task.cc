@@ -1,7 +1,5 @@
 #include "plugins/sql/writer_task.h"
 
-#include "core/data/cast.h"
-
 namespace datax::sql {
 
 template <typename Step>
@@ -63,7 +61,7 @@ void SqlWriterTask::Write(Batch& batch) {
   const Schema& fields = loader_->table().fields;
   CheckWidth("the reader", batch.width(), table_, fields);
   for (size_t i = 0; i < fields.size(); ++i) {
-    CastColumn(batch, i, fields[i], run_.formats, attempt_->dirty, settings_.blank_is_null);
+    loader_->Cast(batch, i, run_.formats, attempt_->dirty, settings_.blank_is_null);
   }
   InTable([&] {
     // The ledger must show that the task has begun before any row can stay.
