@@ -1,0 +1,3 @@
+#include "plugins/sqlite/driver.h"
+
+DATAX_PLUGIN(datax::sql::MakeReaderPlugin(datax::sqlite::SqliteDriver()))

@@ -1,0 +1,3 @@
+#include "plugins/sqlite/driver.h"
+
+DATAX_PLUGIN(datax::sql::MakeWriterPlugin(datax::sqlite::SqliteDriver()))
