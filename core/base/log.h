@@ -13,6 +13,12 @@ enum class LogLevel { kDebug, kInfo, kWarning, kError };
 // Accepts trace, debug, info, warn, warning and error, in any case.
 void SetLogLevel(std::string_view name);
 
+// The environment variable that gives the format until SetLogFormat is called.
+inline constexpr const char* kLogFormatVariable = "DATAX_LOG_FORMAT";
+
+// Accepts text and json. In JSON each line is an object with time, level and message, and there is no status line.
+void SetLogFormat(std::string_view name);
+
 // Writes a line to standard error, with secrets redacted. Thread-safe.
 void Log(LogLevel level, std::string_view message);
 
