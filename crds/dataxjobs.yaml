@@ -127,7 +127,7 @@ spec:
                 observedGeneration: {type: integer, format: int64}
                 phase:
                   type: string
-                  enum: [Pending, Preparing, Running, Closing, Finishing, Complete, Stopping, Failed]
+                  enum: [Queued, Pending, Preparing, Running, Closing, Finishing, Complete, Stopping, Failed]
                 message:
                   description: Why the job waits or has failed, or what it has done.
                   type: string
@@ -146,6 +146,12 @@ spec:
                       message: {type: string}
                       lastTransitionTime: {type: string, format: date-time}
                       observedGeneration: {type: integer, format: int64}
+                queue:
+                  description: Set while the phase is Queued. The job with the lowest ticket starts next.
+                  type: object
+                  properties:
+                    ticket: {type: integer, format: int64}
+                    previousPhase: {type: string}
                 startTime: {type: string, format: date-time}
                 completionTime: {type: string, format: date-time}
                 failure:

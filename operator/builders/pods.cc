@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/base/log.h"
 #include "core/cluster/pod_layout.h"
 #include "operator/builders/child_object.h"
 #include "operator/builders/params.h"
@@ -88,6 +89,7 @@ Json BuildPod(const DataXJob& job, const std::string& name, std::string_view com
   container["terminationMessagePath"] = kPodReportPath;
   container["terminationMessagePolicy"] = "FallbackToLogsOnError";
   container["ports"].push_back({{"name", "metrics"}, {"containerPort", kPodPort}});
+  if (defaults.json_logs) container["env"].push_back({{"name", kLogFormatVariable}, {"value", "json"}});
   for (const Json& variable : ParamEnvironment(*job.spec)) container["env"].push_back(variable);
   pod["metadata"]["labels"]["app.kubernetes.io/component"] = command;
   return pod;

@@ -12,6 +12,7 @@ namespace datax::k8s {
 struct PodDefaults {
   std::string image;
   std::string pull_policy = "IfNotPresent";
+  bool json_logs = false;
 };
 
 Json BuildCoordinatorPod(const DataXJob& job, const PodDefaults& defaults);

@@ -3,19 +3,24 @@
 #include <nlohmann/json.hpp>
 
 #include "operator/model/names.h"
+#include "operator/model/queued_status.h"
 
 namespace datax::k8s {
 
 DataXJob ParseDataXJob(const Json& json) {
   const Json& metadata = json.at("metadata");
   const ObjectRef ref{metadata.at("namespace"), metadata.at("name"), metadata.at("uid")};
+  const Json status = json.value("status", Json::object());
   return WithContext(ref.name_space + "/" + ref.name, [&] {
     return DataXJob{.ref = ref,
                     .resource_version = metadata.at("resourceVersion"),
                     .generation = metadata.at("generation"),
                     .deleting = metadata.contains("deletionTimestamp"),
                     .spec = std::make_shared<const Json>(json.at("spec")),
-                    .status = ParseStatus(json.value("status", Json::object()))};
+                    .status = ParseStatus(UnmarkQueued(status)),
+                    .created = ParseTime(metadata.at("creationTimestamp")),
+                    .queue_ticket = status.contains("queue") ? status["queue"].at("ticket").get<int64_t>()
+                                                             : std::optional<int64_t>()};
   });
 }
 

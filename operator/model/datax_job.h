@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/base/json.h"
@@ -17,6 +18,9 @@ struct DataXJob {
   // The operator passes it on and never resolves or interprets the job in it.
   std::shared_ptr<const Json> spec;
   JobStatus status;
+  Time created;
+  // Set while it shows as Queued.
+  std::optional<int64_t> queue_ticket;
 
   const std::string& cache_group() const { return ref.uid; }
 };

@@ -13,7 +13,7 @@ metadata:
 rules:
   - apiGroups: [datax.io]
     resources: [dataxjobs]
-    verbs: [list, watch]
+    verbs: [list, watch, delete]
   # Some clusters ask for the second before an owner reference may block deletion.
   - apiGroups: [datax.io]
     resources: [dataxjobs/status, dataxjobs/finalizers]
@@ -22,7 +22,7 @@ rules:
     resources: [pods]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
-    resources: [configmaps]
+    resources: [configmaps, events]
     verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
