@@ -106,12 +106,14 @@ std::vector<std::string> CutPoints(const Link& link, const sql::TableQuery& tabl
   std::vector<std::string> cuts;
   for (const sql::Row& row : link.Query(fmt::format(
            R"(SELECT setseed(0);
-              SELECT k FROM (SELECT k, row_number() OVER (ORDER BY k) - 1 AS rank, count(*) OVER () AS total FROM (
+              SELECT k, (SELECT pg_typeof(k) FROM pg_type WHERE oid = pg_typeof(k) AND typcategory = 'C')
+              FROM (SELECT k, row_number() OVER (ORDER BY k) - 1 AS rank, count(*) OVER () AS total FROM (
                 SELECT {0} AS k FROM {1}
                 {2} WHERE {3} AND ({0}) IS NOT NULL AND random() < {4}) sample) ranked
               WHERE rank > 0 AND rank * {5} / total > (rank - 1) * {5} / total ORDER BY rank)",
            facts.key, table.table, sample, Condition(table), row_share, parts))) {
-    cuts.push_back(link.Literal(*row[0]));
+    // A bare literal takes the key's type, unless that is composite.
+    cuts.push_back(link.Literal(*row[0]) + (row[1] ? "::" + *row[1] : ""));
   }
   return cuts;
 }
