@@ -58,10 +58,14 @@ char* Hex(std::string_view bytes, char* out) {
 }  // namespace
 
 void AppendTabSeparated(const Batch& batch, size_t begin, size_t end, const TabSeparatedStyle& style, Buffer& out) {
-  const ColumnFormats iso;
+  const ColumnFormats iso{.zone = style.zone};
   std::vector<ValueFormatter> formatters;
   formatters.reserve(batch.width());
-  for (size_t i = 0; i < batch.width(); ++i) formatters.emplace_back(batch.column(i), iso);
+  for (size_t i = 0; i < batch.width(); ++i) {
+    const Column& column = batch.column(i);
+    const Type type = style.widens_floats && IsFloat(column.type) ? Type::kFloat64 : column.type;
+    formatters.emplace_back(Column{.type = type, .instant = column.instant}, iso);
+  }
 
   for (size_t row = begin; row < end; ++row) {
     for (size_t i = 0, width = batch.width(); i < width; ++i) {
