@@ -1,32 +1,39 @@
 """Throwaway servers: MariaDB from Debian's package, and MySQL from conda-forge's."""
 
+import copy
 import itertools
 import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+import pytest
 from support.database import Database, free_port, wait_until
 from support.datax import BUILD, PASSWORD
 
 MYSQLD = BUILD / "mysql/bin/mysqld"
 
+# Runs a test with LOAD DATA and with INSERT statements; `way` is an option for the URL.
+both_ways = pytest.mark.parametrize("way", ["allowLoadLocalInfile=true", "allowLoadLocalInfile=false"],
+                                    ids=["load", "insert"])
+
 Server = TypeVar("Server", bound="MariadbServer")
 
 
 class MariadbServer:
-    """It has no TLS unless `settings` add it. `system_zone` is the zone of its machine."""
+    """It has no TLS unless `settings` add it. Sessions are in UTC; its machine, the zone SYSTEM, is in Berlin."""
 
     user = "datax"
     password = PASSWORD
     program = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin") or "mariadbd"
     own_settings = ["--innodb-log-file-size=16M"]
 
-    def __init__(self, host: str = "127.0.0.1", settings: str = "--innodb-flush-log-at-trx-commit=2",
-                 system_zone: str = "UTC") -> None:
-        self.host, self.port, self.settings, self.system_zone = host, free_port(host), settings, system_zone
+    def __init__(self, host: str = "127.0.0.1", settings: str = "--innodb-flush-log-at-trx-commit=2") -> None:
+        self.host, self.port, self.settings = host, free_port(host), settings
         self.home = Path(tempfile.mkdtemp(prefix="datax-mysql-"))
         self.common = ["--no-defaults", f"--datadir={self.home}/data", *self.own_settings]
         self.common += ["--user=root"] if os.geteuid() == 0 else []
@@ -52,8 +59,9 @@ class MariadbServer:
             self.process = subprocess.Popen(
                 [self.program, *self.common, f"--bind-address={self.host}", f"--port={self.port}",
                  f"--socket={self.home}/socket", f"--init-file={self.home}/init.sql", "--skip-name-resolve",
-                 "--character-set-server=utf8mb4", "--local-infile=1", *self.settings.split()],
-                env=os.environ | {"TZ": self.system_zone}, stdout=log, stderr=log)
+                 "--character-set-server=utf8mb4", "--local-infile=1", "--default-time-zone=+00:00",
+                 *self.settings.split()],
+                env=os.environ | {"TZ": "Europe/Berlin"}, stdout=log, stderr=log)
         wait_until(self.answers)
 
     def answers(self) -> bool:
@@ -104,3 +112,36 @@ class MysqlDatabase(Database):
         if done.returncode:
             raise RuntimeError(done.stderr)
         return done.stdout.replace("\t", "|").splitlines()
+
+    @contextmanager
+    def holding(self, text: str) -> Iterator[None]:
+        """Runs statements in a session that keeps its locks until the block ends, and then rolls back."""
+        with subprocess.Popen(self.client, env=self.env, text=True, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as session:
+            print(f"{text}; select 'held';", file=session.stdin, flush=True)
+            assert session.stdout and session.stdout.readline() == "held\n"
+            yield
+
+    @contextmanager
+    def global_settings(self, **values: object) -> Iterator[None]:
+        before = {name: self.sql(f"select @@global.{name}")[0] for name in values}
+        self.sql("".join(f"set global {name} = {value};" for name, value in values.items()))
+        try:
+            yield
+        finally:
+            self.sql("".join(f"set global {name} = {value};" for name, value in before.items()))
+
+
+def with_options(db: MysqlDatabase, options: str) -> MysqlDatabase:
+    other = copy.copy(db)
+    other.url += "?" + options
+    return other
+
+
+def numbers(count: int) -> str:
+    """A table whose column n counts from 0."""
+    digits = "(" + " union all ".join(f"select {digit} d" for digit in range(10)) + ")"
+    places = range(len(str(count - 1)))
+    total = " + ".join(f"t{place}.d * {10 ** place}" for place in places)
+    tables = ", ".join(f"{digits} t{place}" for place in places)
+    return f"(select * from (select {total} n from {tables}) every where n < {count}) numbers"

@@ -1,0 +1,55 @@
+#include "plugins/mysql/catalog.h"
+
+#include "plugins/sql/sql_text.h"
+
+namespace datax::mysql {
+namespace {
+
+// A condition on a table of information_schema.
+std::string IsAbout(const std::string& table) {
+  const std::vector<std::string> parts = sql::SplitList(table, '.');
+  return fmt::format("TABLE_SCHEMA = {} AND TABLE_NAME = {}",
+                     parts.size() > 1 ? Literal(sql::Unquote(parts.front())) : "DATABASE()", Literal(LastName(table)));
+}
+
+}  // namespace
+
+std::string LastName(const std::string& sql) {
+  const std::vector<std::string> parts = sql::SplitList(sql, '.');
+  return parts.empty() ? "" : sql::Unquote(parts.back());
+}
+
+std::optional<Storage> FindStorage(Link& link, const std::string& table) {
+  if (!sql::IsName(table)) return std::nullopt;
+  const Result result = link.Query(
+      "SELECT (SELECT TRANSACTIONS FROM information_schema.ENGINES e WHERE e.ENGINE = t.ENGINE) "
+      "FROM information_schema.TABLES t WHERE t.ENGINE IS NOT NULL AND " +
+      IsAbout(table));
+  if (result.rows.empty()) return std::nullopt;
+  return Storage{.transactional = result.rows[0][0] == "YES"};
+}
+
+bool RefersToItself(Link& link, const std::string& table) {
+  return !link.Query(
+                  "SELECT 1 FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME = TABLE_NAME "
+                  "AND REFERENCED_TABLE_SCHEMA = TABLE_SCHEMA AND " +
+                  IsAbout(table))
+              .rows.empty();
+}
+
+std::vector<std::string> IndexedColumns(Link& link, const std::string& table) {
+  // The server lists keys in the order that is wanted here.
+  const Result indexes = link.Query("SHOW INDEX FROM " + table);
+  std::vector<std::string> columns;
+  for (const sql::Row& row : indexes.rows) {
+    const auto get = [&](std::string_view name) { return indexes.Get(row, name); };
+    const bool is_usable = get("Visible") != "NO" && get("Ignored") != "YES" && get("Comment") != "disabled";
+    const bool is_ordered = get("Index_type") != "HASH" && get("Index_type") != "FULLTEXT" && get("Sub_part").empty();
+    if (is_usable && is_ordered && get("Seq_in_index") == "1" && !get("Column_name").empty()) {
+      columns.push_back(get("Column_name"));
+    }
+  }
+  return columns;
+}
+
+}  // namespace datax::mysql

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plugins/mysql/link.h"
+
+// What the server knows of a table, which is named as in SQL.
+namespace datax::mysql {
+
+struct Storage {
+  bool transactional = false;
+};
+
+// Nothing for a view, a join, or anything else that is not a plain table.
+std::optional<Storage> FindStorage(Link& link, const std::string& table);
+
+bool RefersToItself(Link& link, const std::string& table);
+
+// The columns whose ranges an index serves: the primary key's first, then unique ones.
+std::vector<std::string> IndexedColumns(Link& link, const std::string& table);
+
+// The name that the last part of a qualified name stands for.
+std::string LastName(const std::string& sql);
+
+}  // namespace datax::mysql

@@ -1,0 +1,43 @@
+#include "plugins/mysql/driver.h"
+
+#include "plugins/mysql/connection.h"
+
+namespace datax::mysql {
+namespace {
+
+class MysqlEndpoint final : public sql::Endpoint {
+ public:
+  explicit MysqlEndpoint(Options options) : options_(std::move(options)) {}
+
+  std::string Name() const override { return options_.url.Describe(); }
+  std::string Host() const override { return options_.url.hosts.front().name; }
+  std::unique_ptr<sql::Connection> Connect() const override { return OpenConnection(options_); }
+
+ private:
+  Options options_;
+};
+
+std::unique_ptr<sql::Endpoint> Locate(const std::string& url, const Settings& parameters, sql::Side side) {
+  return std::make_unique<MysqlEndpoint>(Options::Parse(url, parameters, side));
+}
+
+}  // namespace
+
+const sql::Driver& MysqlDriver() {
+  using enum Parameter::Use;
+  static const sql::Driver driver{
+      .dialect = {.name = "MySQL",
+                  .example_url = "jdbc:mysql://localhost:3306/database",
+                  .share_lock = "LOCK IN SHARE MODE",
+                  .ledger_options = "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin",
+                  .reader_parameters = {{"mandatoryEncoding", kOptional, "",
+                                         "The encoding that text really has, whatever its column declares."},
+                                        {"checkSlave", kOptional, "",
+                                         "`true` skips a `jdbcUrl` whose server is a read-only replica that has "
+                                         "stopped, or has not reached today yet."}}},
+      .locate = Locate,
+  };
+  return driver;
+}
+
+}  // namespace datax::mysql

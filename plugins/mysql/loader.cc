@@ -1,0 +1,250 @@
+#include "plugins/mysql/loader.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/base/log.h"
+#include "core/base/strings.h"
+#include "core/data/number.h"
+#include "plugins/mysql/catalog.h"
+#include "plugins/mysql/errors.h"
+#include "plugins/mysql/statement.h"
+#include "plugins/mysql/write_statements.h"
+#include "plugins/sql/tab_separated.h"
+
+namespace datax::mysql {
+namespace {
+
+using Mode = sql::WriteMode::Kind;
+
+// Small enough that the reader can prepare the next statement's rows while the server works on these.
+constexpr size_t kStatementBytes = size_t{1} << 20;
+// The protocol counts warnings up to this.
+constexpr unsigned kMostWarnings = 65'535;
+
+// How many warnings the server will show for one statement, after asking it for as many as it may.
+size_t RaiseWarningLimit(Link& link) {
+  try {
+    link.Query(fmt::format("SET max_error_count = {}", kMostWarnings));
+  } catch (const ServerError& error) {
+    if (error.cause != ServerError::Cause::kDenied) throw;
+  }
+  return std::stoull(link.Evaluate({{"@@max_error_count"}})[0].value());
+}
+
+class MysqlLoader final : public sql::Loader {
+ public:
+  MysqlLoader(Link& link, const std::string& table, const std::vector<std::string>& columns, Mode mode)
+      : link_(link),
+        mode_(mode),
+        target_(TargetColumns::Find(link, table, columns)),
+        table_{.transactional = FindStorage(link, table).value_or(Storage()).transactional,
+               .refers_to_itself = RefersToItself(link, table)},
+        // IGNORE, which LOAD DATA LOCAL implies, stores a bad value in some form. Only a rollback removes that.
+        statements_(link, table, target_.columns, SkipsRowByRow() ? Mode::kInsert : mode),
+        loads_data_(link.options().load_data && table_.transactional && mode != Mode::kUpdate) {
+    const Statement privileges(link, statements_.Prototype());
+    for (const TargetColumn& column : target_.columns) table_.fields.push_back(column.field);
+    const size_t warnings = RaiseWarningLimit(link);
+    // Each duplicate leaves a warning, and all of them must be seen.
+    if (mode == Mode::kIgnore) most_rows_ = SkipsRowByRow() ? 1 : std::max<size_t>(1, warnings / 2);
+  }
+
+  const sql::TargetTable& table() const override { return table_; }
+
+  void Start(const std::string& before) override {
+    Forget();
+    sent_rows_ = 0;
+    if (!before.empty()) link_.Query(before);
+  }
+
+  void Add(const Batch& batch, size_t begin, size_t end) override {
+    RefuseTraps(batch, begin, end);
+    while (begin < end) {
+      const bool is_repeated = IsInRepeatedHour(batch, begin);
+      const size_t limit = begin + std::min(end - begin, most_rows_ - (is_repeated ? 0 : rows_));
+      size_t next = begin + 1;
+      while (next < limit && IsInRepeatedHour(batch, next) == is_repeated) ++next;
+      if (is_repeated) {
+        SendAtFixedOffset(batch, begin, next);
+      } else {
+        Append(batch, begin, next, nullptr);
+        if (text_.size() >= kStatementBytes || rows_ == most_rows_) Send();
+      }
+      begin = next;
+    }
+  }
+
+  void Finish() override { Send(); }
+
+ private:
+  bool SkipsRowByRow() const { return mode_ == Mode::kIgnore && !table_.transactional; }
+
+  void RefuseTraps(const Batch& batch, size_t begin, size_t end) {
+    for (size_t i = 0; i < target_.columns.size(); ++i) {
+      const TargetColumn& column = target_.columns[i];
+      for (size_t row = begin; row < end && column.trap != TargetColumn::Trap::kNone; ++row) {
+        const auto objection = column.Objection(batch, batch.column(i), row);
+        if (!objection) continue;
+        sql::SqlError error(ErrorKind::kDirty, *objection);
+        error.row = sent_rows_ + rows_ + row - begin;
+        error.column = column.field.name;
+        throw sql::SqlError(error);
+      }
+    }
+  }
+
+  bool IsInRepeatedHour(const Batch& batch, size_t row) const {
+    if (target_.zone == nullptr || !target_.zone->HasChanges()) return false;
+    for (size_t i = 0; i < batch.width(); ++i) {
+      const Column& column = batch.column(i);
+      if (column.type == Type::kInstant && !column.IsNull(row) && target_.zone->IsRepeated(column.cells[row].AsInt())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // The session's zone cannot name these instants. Its present offset can, and keeps NOW() right for defaults.
+  void SendAtFixedOffset(const Batch& batch, size_t begin, size_t end) {
+    Send();
+    const int minutes = target_.zone->OffsetAt(InstantOfUnixSeconds(std::time(nullptr))) / 60;
+    Append(batch, begin, end, TimeZone::Fixed(minutes * 60));
+    link_.Query(fmt::format("SET time_zone = '{}{:02}:{:02}'", minutes < 0 ? '-' : '+', std::abs(minutes) / 60,
+                            std::abs(minutes) % 60));
+    const std::string restore = "SET time_zone = " + Literal(target_.zone->name());
+    try {
+      Send();
+    } catch (const Error&) {
+      if (!link_.IsBroken()) link_.Query(restore);
+      throw;
+    }
+    link_.Query(restore);
+  }
+
+  void Append(const Batch& batch, size_t begin, size_t end, const TimeZone* zone) {
+    sql::AppendTabSeparated(batch, begin, end, {.zone = zone, .widens_floats = true}, text_);
+    rows_ += end - begin;
+    // Digits past a column's scale are zeros, or the job allows rounding.
+    for (size_t i = 0; i < batch.width(); ++i) {
+      const Column& column = batch.column(i);
+      for (size_t row = begin; row < end && column.type == Type::kDecimal && !rounds_; ++row) {
+        Decimal value;
+        const int scale = table_.fields[i].scale;
+        rounds_ = ParseDecimal(batch.View(column.cells[row]), value) && value.scale() > scale &&
+                  -value.extent().lowest > scale;
+      }
+    }
+  }
+
+  void Forget() {
+    if (text_.capacity() > 8 * kStatementBytes) text_ = Buffer();
+    text_.Clear();
+    rows_ = 0;
+    rounds_ = false;
+  }
+
+  void Send() {
+    if (rows_ == 0) return;
+    try {
+      if (loads_data_) LoadData();
+      if (!loads_data_) Insert();
+    } catch (sql::SqlError& error) {
+      if (error.row) *error.row += sent_rows_;
+      throw;
+    }
+    Forget();
+  }
+
+  void LoadData() {
+    try {
+      link_.Load(statements_.LoadData(rounds_), text_.view());
+    } catch (const ServerError& error) {
+      if (!IsLoadDataRefusal(error.code)) throw;
+      LogDebug("{} refuses LOAD DATA LOCAL, so rows go in statements: {}", link_.options().url.Describe(),
+               error.what());
+      loads_data_ = false;
+      return;
+    }
+    Confirm(rows_);
+  }
+
+  void Insert() {
+    // A packet also holds the command and its attributes.
+    const size_t most_bytes = link_.max_packet() - std::min(link_.max_packet(), statements_.tail().size() + 16);
+    std::string sql;
+    for (std::string_view rest = text_.view(); !rest.empty();) {
+      sql = statements_.head();
+      size_t rows = 0;
+      for (; !rest.empty(); ++rows) {
+        const std::pair before(rest, sql.size());
+        if (rows > 0) sql += ',';
+        statements_.AppendRow(rest, rounds_, sql);
+        if (sql.size() <= most_bytes) continue;
+        if (rows == 0) throw TooLarge();
+        rest = before.first;
+        sql.resize(before.second);
+        break;
+      }
+      try {
+        link_.Query(sql += statements_.tail());
+      } catch (const ServerError& error) {
+        if (!SkipsRowByRow() || !IsDuplicateKey(error.code)) throw;
+        ++sent_rows_;
+        continue;
+      }
+      Confirm(rows);
+    }
+  }
+
+  sql::SqlError TooLarge() const {
+    sql::SqlError error(ErrorKind::kDirty, fmt::format("the row does not fit in the server's max_allowed_packet of {}",
+                                                       FormatBytes(static_cast<double>(link_.max_packet()))));
+    error.row = 0;
+    return error;
+  }
+
+  // Throws unless the last statement stored its `rows` as they were sent.
+  void Confirm(size_t rows) {
+    const bool lacks_rows = mode_ == Mode::kInsert && mysql_affected_rows(link_.handle()) < rows;
+    const unsigned count = mysql_warning_count(link_.handle());
+    const std::vector<sql::Row> warnings = count > 0 ? link_.Query("SHOW WARNINGS").rows : std::vector<sql::Row>();
+    // Without a transaction it is too late to refuse the row.
+    const ErrorKind kind = table_.transactional ? ErrorKind::kDirty : ErrorKind::kFatal;
+    for (const sql::Row& warning : warnings) {
+      const auto code = static_cast<unsigned>(std::stoul(warning.at(1).value()));
+      if (IsHarmless(code) || (mode_ == Mode::kIgnore && IsDuplicateKey(code))) continue;
+      const std::string message = warning.at(2).value_or("");
+      if (!table_.transactional) throw sql::SqlError(kind, "the server has changed a value: " + message);
+      throw ServerError(code, message, kind);
+    }
+    if (count > warnings.size() || count == kMostWarnings) {
+      throw sql::SqlError(kind, "the server gave a warning that max_error_count keeps it from showing");
+    }
+    if (lacks_rows) throw sql::SqlError(kind, "the server skipped the row, probably as a duplicate");
+    sent_rows_ += rows;
+  }
+
+  Link& link_;
+  Mode mode_;
+  TargetColumns target_;
+  sql::TargetTable table_;
+  WriteStatements statements_;
+  bool loads_data_;
+  size_t most_rows_ = SIZE_MAX;
+
+  // The rows of this lot that the server has taken, and those that wait.
+  size_t sent_rows_ = 0;
+  size_t rows_ = 0;
+  Buffer text_;
+  bool rounds_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<sql::Loader> OpenLoader(Link& link, const std::string& table, const std::vector<std::string>& columns,
+                                        Mode mode) {
+  return std::make_unique<MysqlLoader>(link, table, columns, mode);
+}
+
+}  // namespace datax::mysql

@@ -1,0 +1,3 @@
+#include "plugins/mysql/driver.h"
+
+DATAX_PLUGIN(datax::sql::MakeWriterPlugin(datax::mysql::MysqlDriver()))
