@@ -106,7 +106,7 @@ class SqliteConnection final : public sql::Connection {
   bool IsBeingLoaded() {
     for (int i = 0; const char* schema = sqlite3_db_name(database_.handle(), i); ++i) {
       const char* const path = sqlite3_db_filename(database_.handle(), schema);
-      if (path != nullptr && *path != '\0' && RunLock(path).AnyIsTaken()) return true;
+      if (path != nullptr && *path != '\0' && RunLock::AnyIsTaken(path)) return true;
     }
     return false;
   }

@@ -1,6 +1,7 @@
 #include "plugins/sqlite/run_lock.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <random>
@@ -13,12 +14,14 @@ namespace {
 
 constexpr int64_t kRangeBytes = int64_t{1} << 31;
 
+std::string FolderOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
 int64_t Slot(const std::string& name) { return static_cast<int64_t>(std::hash<std::string>()(name) % kRangeBytes); }
 
 }  // namespace
 
 RunLock::RunLock(const std::string& database)
-    : folder_(database.substr(0, database.rfind('/') + 1), O_RDONLY | O_DIRECTORY),
+    : folder_(FolderOf(database), O_RDONLY | O_DIRECTORY),
       first_byte_(Slot(database.substr(database.rfind('/'))) * kRangeBytes) {}
 
 int RunLock::Control(int command, short type, int64_t start, int64_t length) const {
@@ -40,6 +43,11 @@ bool RunLock::TryTake(const std::string& job) {
   return false;
 }
 
-bool RunLock::AnyIsTaken() const { return Control(F_OFD_GETLK, F_WRLCK, first_byte_, kRangeBytes) != F_UNLCK; }
+bool RunLock::AnyIsTaken(const std::string& database) {
+  // A file can be read in a folder that cannot, but no job of this user could have locked that folder.
+  if (access(FolderOf(database).c_str(), R_OK) != 0) return false;
+  const RunLock probe(database);
+  return probe.Control(F_OFD_GETLK, F_WRLCK, probe.first_byte_, kRangeBytes) != F_UNLCK;
+}
 
 }  // namespace datax::sqlite

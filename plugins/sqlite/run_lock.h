@@ -17,8 +17,8 @@ class RunLock {
 
   // Returns false if another RunLock has it.
   bool TryTake(const std::string& job);
-  // Whether another RunLock has any job's lock.
-  bool AnyIsTaken() const;
+  // Whether any job has its lock on `database`.
+  static bool AnyIsTaken(const std::string& database);
 
  private:
   // Runs one fcntl command, and returns the type of lock that it answers with.
