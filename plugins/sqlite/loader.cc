@@ -4,6 +4,7 @@
 
 #include "core/base/strings.h"
 #include "plugins/sql/sql_text.h"
+#include "plugins/sqlite/foreign_keys.h"
 #include "plugins/sqlite/target_column.h"
 
 namespace datax::sqlite {
@@ -86,7 +87,7 @@ class SqliteLoader final : public sql::Loader {
  public:
   SqliteLoader(Database& database, const TableInfo& table, const std::vector<std::string>& names,
                const sql::WriteMode& mode)
-      : database_(database) {
+      : database_(database), foreign_keys_(database, table) {
     const bool has_triggers =
         database.QueryInteger(
             fmt::format("SELECT count(*) FROM {}.sqlite_schema WHERE type = 'trigger' AND tbl_name = {} COLLATE NOCASE",
@@ -99,9 +100,7 @@ class SqliteLoader final : public sql::Loader {
       target_.fields.push_back(columns_.emplace_back(column, table.is_strict || is_rowid).field());
       quoted.push_back(Quote(column.name, '"'));
     }
-    target_.refers_to_itself =
-        database.QueryInteger(fmt::format("SELECT count(*) FROM {} WHERE \"table\" = {} COLLATE NOCASE",
-                                          table.Pragma("foreign_key_list"), Quote(table.name, '\''))) > 0;
+    target_.refers_to_itself = foreign_keys_.refers_to_itself();
     target_.checks_keys_per_statement = true;
 
     const std::string head =
@@ -123,8 +122,7 @@ class SqliteLoader final : public sql::Loader {
 
   void Start(const std::string& before) override {
     database_.Query(before);
-    // A row may then come before its parent, anywhere in the lot.
-    if (target_.refers_to_itself) database_.Query("PRAGMA defer_foreign_keys = ON");
+    foreign_keys_.StartLot();
     added_ = 0;
   }
 
@@ -133,13 +131,7 @@ class SqliteLoader final : public sql::Loader {
     for (; begin < end; ++begin) Insert(insert_row_, batch, begin, 1);
   }
 
-  // A deferred key would fail only at COMMIT, when no row could be blamed.
-  void Finish() override {
-    int unresolved = 0;
-    int most = 0;
-    sqlite3_db_status(database_.handle(), SQLITE_DBSTATUS_DEFERRED_FKS, &unresolved, &most, 0);
-    if (unresolved != 0) throw SqlError(ErrorKind::kDirty, "FOREIGN KEY constraint failed");
-  }
+  void Finish() override { foreign_keys_.FinishLot(); }
 
  private:
   static constexpr size_t kRowsPerStatement = 32;
@@ -158,9 +150,11 @@ class SqliteLoader final : public sql::Loader {
       throw;
     }
     added_ += rows;
+    foreign_keys_.AfterInsert(rows);
   }
 
   Database& database_;
+  ForeignKeys foreign_keys_;
   sql::TargetTable target_;
   std::vector<TargetColumn> columns_;
   size_t group_rows_ = 1;

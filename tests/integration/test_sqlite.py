@@ -258,8 +258,15 @@ def test_a_row_without_its_parent_is_dirty(datax, sqlite, timing, options, dirty
 
 def test_a_row_may_come_before_its_parent_in_the_same_table(datax, sqlite):
     sqlite.sql("CREATE TABLE dst (id INTEGER PRIMARY KEY, boss INTEGER REFERENCES dst)")
-    assert load(datax, sqlite, [f"{i},20000" for i in range(1, 20001)]) == []
-    assert sqlite.sql("SELECT count(*) FROM dst") == ["20000"]
+    # So many that a scan of the table for each would never end.
+    assert load(datax, sqlite, [f"{i},300000" for i in range(1, 300001)]) == []
+    assert sqlite.sql("SELECT count(*) FROM dst; PRAGMA index_list(dst)") == ["300000"]
+
+
+def test_an_orphan_in_a_table_that_refers_to_itself_is_dirty(datax, sqlite):
+    sqlite.sql("CREATE TABLE dst (id INTEGER PRIMARY KEY, boss INTEGER REFERENCES dst)")
+    assert load(datax, sqlite, [f"{i},{-1 if i == 700 else 1}" for i in range(1, 5001)]) == [700]
+    assert sqlite.sql("SELECT count(*) FROM dst; PRAGMA index_list(dst)") == ["4999"]
 
 
 @pytest.mark.parametrize("journal", ["DELETE", "WAL"])
@@ -298,22 +305,15 @@ def test_a_vacuum_between_tasks_fails_the_job_rather_than_lose_rows(datax, sourc
     assert result.code == 1 and "may have moved" in result.log
 
 
-def test_a_lock_is_waited_for(datax, sqlite):
+@pytest.mark.parametrize("mode, options, logged", [
+    ("IMMEDIATE", "", "waiting for a lock"), ("DEFERRED", "?busy_timeout=50", "is locked by another program")])
+def test_another_writer_or_reader_is_waited_for(datax, sqlite, mode, options, logged):
     sqlite.sql("CREATE TABLE dst (v)")
-    with locked(sqlite, "IMMEDIATE"):
+    sqlite.url += options
+    with locked(sqlite, mode) as other:
+        other.execute("SELECT * FROM dst").fetchall()
         process = datax.start(job(stream(3, "a"), sqlite.writer(), **LENIENT))
-        await_line(process, "waiting for a lock")
-    assert datax.wait(process).code == 0
-    assert sqlite.sql("SELECT count(*) FROM dst") == ["3"]
-
-
-def test_a_commit_that_times_out_is_retried(datax, sqlite):
-    sqlite.sql("CREATE TABLE dst (v)")
-    sqlite.url += "?busy_timeout=50"
-    with locked(sqlite, "DEFERRED") as reader:
-        reader.execute("SELECT * FROM dst").fetchall()
-        process = datax.start(job(stream(3, "a"), sqlite.writer(), **LENIENT))
-        await_line(process, "is locked by another program")
+        await_line(process, logged)
     assert datax.wait(process).code == 0
     assert sqlite.sql("SELECT count(*) FROM dst") == ["3"]
 
@@ -333,18 +333,18 @@ def test_a_wait_and_an_endless_query_can_be_cancelled(datax, sqlite):
 
 
 def test_a_live_run_refuses_a_second_and_a_killed_one_is_resumed(datax, sqlite, source):
-    source.sql(f"CREATE TABLE a (id); CREATE TABLE b (id); {numbers(300)} INSERT INTO a SELECT i FROM n; "
-               "INSERT INTO b SELECT id + 300 FROM a")
+    source.sql(f"CREATE TABLE a (id); CREATE TABLE b (id); {numbers(20000)} INSERT INTO b SELECT i FROM n; "
+               "INSERT INTO a VALUES (0)")
     sqlite.sql("PRAGMA journal_mode = WAL; CREATE TABLE dst (id)")
     copy = job(source.query("SELECT * FROM a", "SELECT * FROM b"), sqlite.writer())
     slow = job(source.query("SELECT * FROM a", "SELECT * FROM b"), sqlite.writer(), speed={"channel": 1, "record": 100})
     first = datax.start(slow)
-    wait_until(lambda: sqlite.sql("SELECT count(*) FROM dst") == ["300"])
+    wait_until(lambda: sqlite.sql("SELECT count(*) FROM dst") == ["1"])
     first.send_signal(signal.SIGSTOP)
     second = datax.wait(datax.start(copy, XDG_STATE_HOME=str(datax.folder / "elsewhere")))
     first.kill()
     first.communicate()
     assert second.code == 1 and "right now" in second.log
     datax.run(copy, "--resume")
-    assert sqlite.sql("SELECT count(*), count(DISTINCT id) FROM dst") == ["600|600"]
+    assert sqlite.sql("SELECT count(*), count(DISTINCT id) FROM dst") == ["20001|20001"]
     assert sorted(name for name in os.listdir(datax.folder) if ".db" in name) == ["source.db", "test.db"]
