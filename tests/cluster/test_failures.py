@@ -86,7 +86,7 @@ def test_a_deleted_coordinator_fails_the_job_and_stops_the_runners(namespace, or
     assert len(job.pods()) == 2, "stopped pods are kept for their logs"
 
 
-def test_a_failed_job_removes_what_its_pods_staged(namespace, orders_job, volume):
+def test_a_failed_job_leaves_the_earlier_files_whole(namespace, orders_job, volume):
     manifest = orders_job(1000)
     manifest["spec"]["podTemplate"] = volume.pod_template()
     content = manifest["spec"]["job"]["content"][0]
@@ -99,7 +99,7 @@ def test_a_failed_job_removes_what_its_pods_staged(namespace, orders_job, volume
     manifest["metadata"]["name"] = "broken"
     content["reader"]["parameter"]["column"] = ["id", "1 / (id - 1000)"]
     assert "division by zero" in namespace.submit(manifest).wait_for_failure()["message"]
-    assert volume.shell("ls -A").split() == files
+    assert volume.shell("ls; cat orders* | wc -l").split() == [*files, "1000"]
 
 
 def test_deleting_a_job_removes_its_pods_and_its_plan(namespace, orders_job):

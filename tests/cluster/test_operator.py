@@ -59,7 +59,12 @@ def test_two_operators_at_once_run_each_job_once(namespace, operator, db, orders
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as second:
         try:
             assert "watching DataXJobs" in second.stderr.readline()
-            for job in [namespace.submit(manifest | {"metadata": {"name": f"copy-{n}"}}) for n in range(3)]:
+            jobs = []
+            for n in range(3):
+                # A live run of the very same job would refuse the others.
+                manifest["spec"]["job"]["content"][0]["reader"]["parameter"]["where"] = f"id > -{n}"
+                jobs.append(namespace.submit(manifest | {"metadata": {"name": f"copy-{n}"}}))
+            for job in jobs:
                 job.wait_for_success()
         finally:
             second.terminate()
