@@ -35,6 +35,8 @@ struct Key {
   Order order = Order::kNone;
   Type type = Type::kText;
   bool may_be_null = true;
+  // ENUM and SET.
+  bool is_numbered = false;
 };
 
 Key::Order OrderOf(const MYSQL_FIELD& column, Type type) {
@@ -62,7 +64,8 @@ Key DescribeKey(Link& link, const std::string& table, const std::string& key) {
   if (statement.fields().size() != 1) throw Fatal("splitPk must be one column, not {}", Excerpt(key));
   const MYSQL_FIELD& column = statement.fields().front();
   const Type type = ResultSchema(statement.fields(), nullptr).front().type;
-  return {OrderOf(column, type), type, (column.flags & NOT_NULL_FLAG) == 0};
+  return {OrderOf(column, type), type, (column.flags & NOT_NULL_FLAG) == 0,
+          (column.flags & (ENUM_FLAG | SET_FLAG)) != 0};
 }
 
 std::string Condition(const sql::TableQuery& table) {
@@ -168,7 +171,14 @@ sql::TableFacts InspectTable(Link& link, const sql::TableQuery& table) {
                      : EstimateRows(link, "SELECT 1 " + rows);
     facts.bytes = facts.rows * EstimateRowBytes(link, table.table);
   }
-  if (!facts.key.empty()) facts.key_may_be_null = DescribeKey(link, table.table, facts.key).may_be_null;
+  if (facts.key.empty()) return facts;
+  const Key key = DescribeKey(link, table.table, facts.key);
+  facts.key_may_be_null = key.may_be_null;
+  if (key.is_numbered) {
+    // As a number it compares as it sorts, though no index serves that.
+    facts.key = "((" + facts.key + "\n) + 0)";
+    facts.key_is_indexed = false;
+  }
   return facts;
 }
 
