@@ -6,10 +6,12 @@ namespace datax::mysql {
 namespace {
 
 // A condition on a table of information_schema.
-std::string IsAbout(const std::string& table) {
+std::string IsAbout(const std::string& table, std::string_view schema_column = "TABLE_SCHEMA",
+                    std::string_view name_column = "TABLE_NAME") {
   const std::vector<std::string> parts = sql::SplitList(table, '.');
-  return fmt::format("TABLE_SCHEMA = {} AND TABLE_NAME = {}",
-                     parts.size() > 1 ? Literal(sql::Unquote(parts.front())) : "DATABASE()", Literal(LastName(table)));
+  return fmt::format("{} = {} AND {} = {}", schema_column,
+                     parts.size() > 1 ? Literal(sql::Unquote(parts.front())) : "DATABASE()", name_column,
+                     Literal(LastName(table)));
 }
 
 }  // namespace
@@ -35,6 +37,14 @@ bool RefersToItself(Link& link, const std::string& table) {
                   "AND REFERENCED_TABLE_SCHEMA = TABLE_SCHEMA AND " +
                   IsAbout(table))
               .rows.empty();
+}
+
+bool HasTriggerBeforeInsert(Link& link, const std::string& table) {
+  const Result triggers = link.Query(
+      "SELECT 1 FROM information_schema.TRIGGERS WHERE ACTION_TIMING = 'BEFORE' AND EVENT_MANIPULATION = 'INSERT' "
+      "AND " +
+      IsAbout(table, "EVENT_OBJECT_SCHEMA", "EVENT_OBJECT_TABLE"));
+  return !triggers.rows.empty();
 }
 
 std::vector<std::string> IndexedColumns(Link& link, const std::string& table) {

@@ -18,6 +18,9 @@ std::optional<Storage> FindStorage(Link& link, const std::string& table);
 
 bool RefersToItself(Link& link, const std::string& table);
 
+// False also if the user may not see it.
+bool HasTriggerBeforeInsert(Link& link, const std::string& table);
+
 // The columns whose ranges an index serves: the primary key's first, then unique ones.
 std::vector<std::string> IndexedColumns(Link& link, const std::string& table);
 

@@ -59,9 +59,9 @@ Result ReadResult(MYSQL_RES* stored) {
 
 }  // namespace
 
-std::string Result::Get(const sql::Row& row, std::string_view name) const {
+std::optional<std::string> Result::Find(const sql::Row& row, std::string_view name) const {
   const auto found = std::ranges::find_if(names, [&](const std::string& each) { return EqualsIgnoreCase(each, name); });
-  return found == names.end() ? "" : row[static_cast<size_t>(found - names.begin())].value_or("");
+  return found == names.end() ? std::nullopt : row[static_cast<size_t>(found - names.begin())];
 }
 
 std::string Literal(std::string_view text) {
@@ -85,11 +85,12 @@ void Link::Socket::Shut() const noexcept { shutdown(descriptor_, SHUT_RDWR); }
 Link::Link(Options options)
     : options_(std::move(options)), handle_(LogIn(options_)), socket_(mysql_get_socket(handle())) {
   ServeFromMemory(handle(), file_);
-  // A slow writer stalls the reader's stream, and a slow reader leaves the writer idle.
-  const sql::Row facts = Query(
-                             "SET NAMES utf8mb4; SET autocommit = 1, net_write_timeout = 86400, wait_timeout = 86400; "
-                             "SELECT @@hostname, @@port, CONNECTION_ID(), @@max_allowed_packet LIMIT 1")
-                             .rows.at(0);
+  const Result result = Query(
+      "SET NAMES utf8mb4; SET autocommit = 1, sql_select_limit = 18446744073709551615, "
+      // A slow writer stalls the reader's stream, and a slow reader leaves the writer idle.
+      "net_write_timeout = 86400, wait_timeout = 86400; "
+      "SELECT @@hostname, @@port, CONNECTION_ID(), @@max_allowed_packet");
+  const sql::Row& facts = result.rows.at(0);
   server_ = fmt::format("{} {}:{}", mysql_get_host_info(handle()), facts[0].value_or(""), facts[1].value_or(""));
   session_id_ = facts[2].value();
   max_packet_ = std::stoull(facts[3].value());

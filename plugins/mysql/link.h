@@ -13,8 +13,9 @@
 namespace datax::mysql {
 
 struct Result {
-  // The value in the column called `name`; empty if it is NULL or there is no such column.
-  std::string Get(const sql::Row& row, std::string_view name) const;
+  // The value in the column called `name`; nothing if it is NULL or there is no such column.
+  std::optional<std::string> Find(const sql::Row& row, std::string_view name) const;
+  std::string Get(const sql::Row& row, std::string_view name) const { return Find(row, name).value_or(""); }
 
   std::vector<std::string> names;
   std::vector<sql::Row> rows;

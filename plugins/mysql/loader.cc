@@ -44,6 +44,13 @@ class MysqlLoader final : public sql::Loader {
         statements_(link, table, target_.columns, SkipsRowByRow() ? Mode::kInsert : mode),
         loads_data_(link.options().load_data && table_.transactional && mode != Mode::kUpdate) {
     const Statement privileges(link, statements_.Prototype());
+    if (!target_.unfilled.empty()) {
+      if (FindStorage(link, table) && !HasTriggerBeforeInsert(link, table)) {
+        throw Fatal("`column` must also list {}, for which there is no default value", Join(target_.unfilled, ", "));
+      }
+      // Where the trigger sets nothing, MySQL's LOAD DATA would store zero without a warning.
+      loads_data_ = false;
+    }
     for (const TargetColumn& column : target_.columns) table_.fields.push_back(column.field);
     const size_t warnings = RaiseWarningLimit(link);
     // Each duplicate leaves a warning, and all of them must be seen.

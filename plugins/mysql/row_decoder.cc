@@ -1,6 +1,7 @@
 #include "plugins/mysql/row_decoder.h"
 
 #include <array>
+#include <charconv>
 #include <cstring>
 #include <utility>
 
@@ -64,12 +65,12 @@ class RowDecoder::Cursor {
   std::string_view rest_;
 };
 
-RowDecoder::RowDecoder(const Options& options, const ServerZone* zone, std::span<const MYSQL_FIELD> columns,
+RowDecoder::RowDecoder(const Link& link, const ServerZone* zone, std::span<const MYSQL_FIELD> columns,
                        std::span<const size_t> hinted)
-    : options_(options), zone_(zone), hints_(hinted.size()) {
-  if (!options.encoding.empty()) recoder_.emplace(options.encoding);
+    : options_(link.options()), zone_(zone), hints_(hinted.size()) {
+  if (!options_.encoding.empty()) recoder_.emplace(options_.encoding);
   schema_ = ResultSchema(columns, zone);
-  for (size_t i = 0; i < columns.size(); ++i) slots_.push_back(SlotOf(columns[i], schema_[i].type));
+  for (size_t i = 0; i < columns.size(); ++i) slots_.push_back(SlotOf(columns[i], schema_[i].type, link.IsMariadb()));
   schema_.resize(columns.size() - hinted.size());
   for (size_t i = 0; i < hinted.size(); ++i) slots_.at(hinted[i]).hint = static_cast<uint16_t>(schema_.size() + i);
   for (size_t i = 0; i < schema_.size(); ++i) {
@@ -78,7 +79,7 @@ RowDecoder::RowDecoder(const Options& options, const ServerZone* zone, std::span
   }
 }
 
-RowDecoder::Slot RowDecoder::SlotOf(const MYSQL_FIELD& column, Type type) const {
+RowDecoder::Slot RowDecoder::SlotOf(const MYSQL_FIELD& column, Type type, bool is_mariadb) const {
   const Wire integer = (column.flags & UNSIGNED_FLAG) != 0 ? Wire::kUnsigned : Wire::kSigned;
   switch (column.type) {
     case MYSQL_TYPE_TINY: return {integer, 1};
@@ -87,7 +88,11 @@ RowDecoder::Slot RowDecoder::SlotOf(const MYSQL_FIELD& column, Type type) const 
     case MYSQL_TYPE_INT24:
     case MYSQL_TYPE_LONG: return {integer, 4};
     case MYSQL_TYPE_LONGLONG: return {integer, 8};
-    case MYSQL_TYPE_BIT: return {Wire::kBits};
+    case MYSQL_TYPE_BIT: {
+      const auto bits = static_cast<uint8_t>(std::min<unsigned long>(column.length, 64));
+      if (is_mariadb) return {(column.flags & BINARY_FLAG) != 0 ? Wire::kBitDigits : Wire::kBits, bits};
+      return {column.db_length == 0 ? Wire::kBitsOrDigits : Wire::kBits, bits};
+    }
     case MYSQL_TYPE_JSON: return {Wire::kText};
     default: break;
   }
@@ -120,6 +125,20 @@ std::optional<Cell> RowDecoder::ReadDate(size_t index, std::string_view bytes) {
                             has_zero ? " (zeroDateTimeBehavior=convertToNull in the URL reads it as NULL)" : ""));
 }
 
+std::optional<Cell> RowDecoder::ReadBits(size_t index, std::string_view bytes) {
+  const Slot slot = slots_[index];
+  Cell packed;
+  for (const unsigned char byte : bytes) packed.bits = packed.bits << 8 | byte;
+  if (slot.wire == Wire::kBits) return packed;
+  Cell written;
+  const auto [end, error] = std::from_chars(bytes.begin(), bytes.end(), written.bits);
+  const auto fits = [&](Cell cell) { return std::bit_width(cell.bits) <= slot.size; };
+  const bool may_be_written = error == std::errc() && end == bytes.end() && fits(written);
+  const bool may_be_packed = slot.wire == Wire::kBitsOrDigits && bytes.size() == (slot.size + 7U) / 8 && fits(packed);
+  if (may_be_written != may_be_packed) return may_be_packed ? packed : written;
+  return Refuse(index, "the server does not say how it has sent this BIT expression; add `+ 0` to it");
+}
+
 [[gnu::always_inline]] inline std::optional<Cell> RowDecoder::ReadValue(size_t index, Cursor& in, const Batch& batch) {
   const Slot slot = slots_[index];
   switch (slot.wire) {
@@ -138,11 +157,9 @@ std::optional<Cell> RowDecoder::ReadDate(size_t index, std::string_view bytes) {
       const int64_t micros = Part(bytes, 1, 2) * kMicrosPerDay + TimeOfDay(bytes, 5);
       return Cell::OfInt(Part(bytes, 0) != 0 ? -micros : micros);
     }
-    case Wire::kBits: {
-      Cell cell;
-      for (const unsigned char byte : in.Counted()) cell.bits = cell.bits << 8 | byte;
-      return cell;
-    }
+    case Wire::kBits:
+    case Wire::kBitDigits:
+    case Wire::kBitsOrDigits: return ReadBits(index, in.Counted());
     default: break;
   }
   const std::string_view bytes = in.Counted();

@@ -16,7 +16,7 @@ class RowDecoder {
  public:
   // The last columns hold UNIX_TIMESTAMP() of those at the positions `hinted`. They are not passed on.
   // `zone` may be null if there is no TIMESTAMP.
-  RowDecoder(const Options& options, const ServerZone* zone, std::span<const MYSQL_FIELD> columns,
+  RowDecoder(const Link& link, const ServerZone* zone, std::span<const MYSQL_FIELD> columns,
              std::span<const size_t> hinted);
 
   const Schema& schema() const { return schema_; }
@@ -35,23 +35,27 @@ class RowDecoder {
     kTimestamp,
     kTime,
     kBits,
+    // For some expressions of type BIT the servers send decimal digits. Only MariaDB says for which.
+    kBitDigits,
+    kBitsOrDigits,
     kBytes,
     kText,
     kForeignText,
   };
   struct Slot {
     Wire wire = Wire::kBytes;
-    // Of a number, in bytes.
+    // Of a number in bytes, and of a BIT in bits.
     uint8_t size = 0;
     // The position of the column that tells the instant, or 0.
     uint16_t hint = 0;
   };
   class Cursor;
 
-  Slot SlotOf(const MYSQL_FIELD& column, Type type) const;
+  Slot SlotOf(const MYSQL_FIELD& column, Type type, bool is_mariadb) const;
   // Each gives nothing for NULL, or after calling Refuse.
   std::optional<Cell> ReadValue(size_t index, Cursor& in, const Batch& batch);
   std::optional<Cell> ReadDate(size_t index, std::string_view bytes);
+  std::optional<Cell> ReadBits(size_t index, std::string_view bytes);
   std::optional<Cell> ResolveInstant(size_t index, int64_t wall_clock, const Batch& batch);
   std::optional<Cell> Recode(size_t index, Cell cell, Batch& batch);
   std::nullopt_t Refuse(size_t index, std::string reason);

@@ -17,6 +17,11 @@ bool IsGenerated(const Result& table, const sql::Row& column) {
   return Contains(table.Get(column, "Extra"), " GENERATED");
 }
 
+bool NeedsValue(const Result& table, const sql::Row& column) {
+  return table.Get(column, "Null") == "NO" && !table.Find(column, "Default") && !IsGenerated(table, column) &&
+         !Contains(table.Get(column, "Extra"), "auto_increment") && BaseType(table.Get(column, "Type")) != "enum";
+}
+
 std::vector<const sql::Row*> Choose(const Result& table, const std::vector<std::string>& names) {
   std::vector<const sql::Row*> chosen;
   std::vector<std::string> all;
@@ -72,7 +77,11 @@ std::optional<std::string> TargetColumn::Objection(const Batch& batch, const Col
 TargetColumns TargetColumns::Find(Link& link, const std::string& table, const std::vector<std::string>& names) {
   const Result all = link.Query("SHOW FULL COLUMNS FROM " + table);
   TargetColumns target;
-  for (const sql::Row* row : Choose(all, names)) {
+  const std::vector<const sql::Row*> chosen = Choose(all, names);
+  for (const sql::Row& row : all.rows) {
+    if (NeedsValue(all, row) && std::ranges::count(chosen, &row) == 0) target.unfilled.push_back(all.Get(row, "Field"));
+  }
+  for (const sql::Row* row : chosen) {
     const std::string declaration = all.Get(*row, "Type");
     const std::string type = BaseType(declaration);
     if (target.zone == nullptr && (type.starts_with("date") || type.starts_with("time"))) {

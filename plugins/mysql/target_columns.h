@@ -37,6 +37,8 @@ struct TargetColumns {
   static TargetColumns Find(Link& link, const std::string& table, const std::vector<std::string>& names);
 
   std::vector<TargetColumn> columns;
+  // The other columns that must get a value and have no default.
+  std::vector<std::string> unfilled;
   // Null if no column needs it.
   const ServerZone* zone = nullptr;
 };

@@ -98,6 +98,8 @@ Field UnnamedTableField(const std::string& declaration) {
     const Type type = base == "float" ? Type::kFloat32 : Type::kFloat64;
     return sizes.size() == 2 ? Digits(type, sizes[0], sizes[1]) : Field{.type = type};
   }
+  // These count bytes, so the server may refuse fewer characters.
+  if (base == "tinytext" || base == "text") return {.type = Type::kText, .max_length = base == "text" ? 65'535 : 255};
   if (base.ends_with("char")) return {.type = Type::kText, .max_length = size_or(0, Field::kAny)};
   if (base.ends_with("binary")) return {.type = Type::kBytes, .max_length = size_or(0, Field::kAny)};
   const bool is_bytes =

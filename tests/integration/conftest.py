@@ -41,7 +41,9 @@ def mariadb(mariadb_server):
 
 
 @pytest.fixture
-def mysql(mysql_server):
+def mysql(mysql_server, datax):
+    # Connector/C would spend most of a test loading the system's authorities, once for each TLS connection.
+    datax.env["SSL_CERT_FILE"] = "/dev/null"
     return mysql_server.create_database()
 
 
