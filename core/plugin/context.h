@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -23,6 +24,8 @@ struct RunContext {
   bool restart = false;
   // Known from Prepare on.
   Past past = Past::kNone;
+  // With kPlanned: how many tasks the stored plan has, if the run goes on without another Split.
+  std::optional<int> planned_tasks;
   // The job's errorLimit lets some rows be skipped.
   bool allows_dirty_rows = false;
   // Job halves end a blocked call when this stops. Task halves use their Attempt's.

@@ -22,7 +22,8 @@ StagingLayout LayoutOf(const Settings& parameters, const RunContext& run) {
 class TextFileWriterJob final : public WriterJob {
  public:
   TextFileWriterJob(const Settings& parameters, const RunContext& run)
-      : options_(parameters),
+      : run_(run),
+        options_(parameters),
         staging_(LayoutOf(parameters, run),
                  static_cast<WriteMode>(parameters["writeMode"].Choice({"truncate", "append", "nonConflict"}))) {}
 
@@ -32,7 +33,11 @@ class TextFileWriterJob final : public WriterJob {
     return {.file_per_task = true};
   }
 
-  void Prepare() override { staging_.Prepare(); }
+  void Prepare() override {
+    staging_.Prepare();
+    // A run that failed before any task had committed has left no record of its plan.
+    if (run_.planned_tasks) staging_.SetTaskCount(*run_.planned_tasks);
+  }
 
   std::vector<Slice> Split(const std::vector<Slice>& readers) override {
     staging_.SetTaskCount(static_cast<int>(readers.size()));
@@ -57,6 +62,7 @@ class TextFileWriterJob final : public WriterJob {
     }
   }
 
+  const RunContext& run_;
   WriteOptions options_;
   StagingArea staging_;
 };

@@ -84,9 +84,10 @@ void JobSteps::Init(size_t stage) {
   Retrying([&] { Check(stage); });
 }
 
-void JobSteps::Prepare(size_t stage, RunContext::Past past) {
+void JobSteps::Prepare(size_t stage, RunContext::Past past, std::optional<int> planned_tasks) {
   StageJobs& jobs = stages_.at(stage);
   jobs.run.past = past;
+  jobs.run.planned_tasks = planned_tasks;
   open_stage_ = stage;
   Retrying([&] { jobs.reader->Prepare(); });
   Retrying([&] { jobs.writer->Prepare(); });

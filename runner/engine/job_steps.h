@@ -38,7 +38,7 @@ class JobSteps {
   Slices Open(size_t stage, int channels);
   // The parts of Open. Like Close, they are retried after a transient error.
   void Init(size_t stage);
-  void Prepare(size_t stage, RunContext::Past past);
+  void Prepare(size_t stage, RunContext::Past past, std::optional<int> planned_tasks = {});
   Slices Split(size_t stage, int channels);
   // Takes the place of Split in a resumed run, with no task running anywhere. Returns the `stored` slices, or new
   // ones if no task has committed. Throws if neither is safe.
