@@ -18,6 +18,7 @@ void to_json(Json& json, const JobReport& report) {
           {"endedAt", iso(report.ended)},
           {"seconds", static_cast<double>(millis.count()) / 1000},
           {"totals", report.totals},
+          {"consistency", report.consistency.empty() ? Json() : Json(report.consistency)},
           {"job", report.masked_job.empty() ? Json() : Json::parse(report.masked_job)}};
 }
 

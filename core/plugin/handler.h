@@ -18,9 +18,11 @@ struct JobReport {
   std::chrono::system_clock::time_point ended;
   // Empty for a job that succeeded. Secrets are masked.
   std::optional<std::string> failure;
+  // What the rows amount to if the source changed meanwhile. Empty if the reader has nothing to say.
+  std::string consistency;
 };
 
-// The one JSON form of a report: runId, status, error, startedAt, endedAt, seconds, totals and job.
+// The one JSON form of a report: runId, status, error, startedAt, endedAt, seconds, totals, consistency and job.
 void to_json(Json& json, const JobReport& report);
 
 // Runs before a job's first step, or after its last. Its constructor checks the parameters; a failure fails the job.

@@ -5,6 +5,7 @@
 #include "core/base/log.h"
 #include "core/base/secrets.h"
 #include "core/base/stop.h"
+#include "core/base/strings.h"
 
 namespace datax {
 namespace {
@@ -111,7 +112,6 @@ Slices JobSteps::Renew(size_t stage, std::optional<Slices> stored, int channels)
 
 Slices JobSteps::SplitSource(StageJobs& jobs, int channels) {
   const WriterNeeds& needs = jobs.needs;
-  channels = std::min(channels, needs.max_channels);
   const bool whole = needs.whole_sources || (needs.file_per_task && channels == 1);
   return {.readers = jobs.reader->Split({channels, whole}), .max_channels = needs.max_channels};
 }
@@ -140,6 +140,9 @@ void JobSteps::Close(size_t stage, const Counters& totals) {
   Retrying([&] { jobs.reader->Post(); });
   totals_ += exact;
   open_stage_.reset();
+  const std::string consistency = jobs.reader->Consistency();
+  if (!consistency.empty() && std::ranges::count(consistencies_, consistency) == 0)
+    consistencies_.push_back(consistency);
   jobs.reader.reset();
 }
 
@@ -168,7 +171,8 @@ JobReport JobSteps::Fail(const std::string& reason, const Counters& open_totals)
 }
 
 JobReport JobSteps::Report(std::optional<std::string> failure) const {
-  return {run_.run_id, plugins_.MaskedJob(), totals_, started_, std::chrono::system_clock::now(), std::move(failure)};
+  return {run_.run_id,        plugins_.MaskedJob(),      totals_, started_, std::chrono::system_clock::now(),
+          std::move(failure), Join(consistencies_, "; ")};
 }
 
 void JobSteps::CallHooks(const JobReport& report) noexcept {

@@ -80,6 +80,7 @@ class JobSteps {
   std::unique_ptr<Handler> post_handler_;
   std::vector<std::unique_ptr<Hook>> hooks_;
   Counters totals_;
+  std::vector<std::string> consistencies_;
 };
 
 }  // namespace datax

@@ -55,3 +55,8 @@ def my(request):
 @pytest.fixture
 def sqlite(tmp_path):
     return SqliteDatabase(tmp_path / "test.db")
+
+
+@pytest.fixture(params=["pg", "mariadb", "sqlite"])
+def db(request):
+    return request.getfixturevalue(request.param)

@@ -67,6 +67,11 @@ class Datax:
         assert result.code == 0, result.log
         return result
 
+    def totals(self, document: Json | str, *arguments: str, **env: str) -> Json:
+        """Runs a job that succeeds, and returns the counters of its summary."""
+        self.run(document, "--summary", "summary.json", *arguments, **env)
+        return dict(json.loads((self.folder / "summary.json").read_text())["totals"])
+
     def fails(self, document: Json | str, *mentions: str) -> Result:
         result = self.wait(self.start(document))
         assert result.code == 1, result.log

@@ -1,0 +1,212 @@
+import json
+import subprocess
+
+import pytest
+from support.datax import PASSWORD, job, stream
+from support.postgres import PostgresServer
+
+DIFFERENCE = "select count(*) from ((table src except all table dst) union all (table dst except all table src)) d"
+# About 9 MB, which is large enough to be split without being asked.
+LARGE = "select id, repeat(md5(id::text), 8) as pad from generate_series(1, 30000) id"
+
+
+def plan(datax, document):
+    return datax.command("plan", datax.save(document)).out
+
+
+@pytest.mark.parametrize("definition, cut", [
+    (f"create table src as {LARGE}; alter table src add primary key (id)", "src where id <"),
+    (f"create table src as {LARGE}", "src where ctid <"),
+    (f"""create table src(id int, pad text) partition by hash (id);
+         create table a partition of src for values with (modulus 2, remainder 0);
+         create table b partition of src for values with (modulus 2, remainder 1);
+         insert into src {LARGE}""", "src where ctid <"),
+    (f"create table src as {LARGE}; create unique index on src (id); insert into src values (null), (null)", "IS NULL"),
+])
+def test_a_large_table_is_split_without_being_asked(datax, pg, definition, cut):
+    pg.sql(f"{definition}; create table dst(id int, pad text)")
+    document = job(pg.reader(), pg.writer(), channel=4)
+    assert cut in plan(datax, document)
+    assert datax.totals(document)["tasks_done"] >= 4
+    assert pg.sql(DIFFERENCE) == ["0"]
+
+
+def test_skewed_keys_give_even_tasks(datax, pg):
+    pg.sql(f"create table src as select id::bigint * id * id * id as id, pad from ({LARGE}) rows;"
+           "alter table src add primary key (id)")
+    datax.run(job(pg.reader(), datax.to_file(), channel=4))
+    sizes = [path.read_bytes().count(b"\n") for path in datax.folder.glob("out/part*")]
+    assert len(sizes) == 4 and all(6000 < size < 9000 for size in sizes), sizes
+
+
+@pytest.mark.parametrize("parameters, rows", [
+    ({"column": ["count(*)"]}, 1),
+    ({"column": ["distinct id % 2"]}, 2),
+    ({"column": ["row_number() over ()"]}, 30000),
+    ({"column": ["id"], "where": "true) order by id limit (5"}, 5),
+])
+def test_a_query_that_ranges_would_change_stays_whole(datax, pg, parameters, rows):
+    pg.sql(f"create table src as {LARGE}; alter table src add primary key (id)")
+    datax.run(job(pg.reader(**parameters), datax.to_file(), channel=4))
+    lines = datax.written().splitlines()
+    assert len(lines) == len(set(lines)) == rows
+
+
+def test_one_channel_writes_one_file_in_order(datax, pg):
+    pg.sql(f"create table src as {LARGE}")
+    datax.run(job(pg.reader(column=["id"], splitPk="id"), datax.to_file()))
+    assert len(list(datax.folder.glob("out/*"))) == 1
+    assert datax.written() == "".join(f"{n}\n" for n in range(1, 30001)).encode()
+
+
+def test_a_key_that_is_a_row_of_nulls_is_read_once(datax, pg):
+    pg.sql("""create type pair as (a int, b int); create table src(k pair); create table dst(k pair);
+              insert into src values (null), ('(,)'), ('(1,)'), ('(1,2)'), ('(2,2)'), ('(3,2)')""")
+    assert datax.totals(job(pg.reader(splitPk="k"), pg.writer(), channel=3))["records_written"] == 6
+
+
+def test_decimals_in_every_notation(datax, pg):
+    values = ["0", "-0.00", "1", "9999", "10000", "0.0001", "0.00001", "-12345.6789", "1e3", "1.5E-7", "000120.0100",
+              ".5", "5.", "1e100", "1e-100", "123456789012345678901234567890.000000000000000000001", "NaN", "-Infinity"]
+    pg.sql("create table dst(v numeric)")
+    datax.run(job(datax.from_file("\n".join(values).encode()), pg.writer()))
+    expected = pg.sql(";".join(f"select '{value}'::numeric" for value in values))
+    assert pg.sql("table dst") == expected
+    datax.run(job(pg.reader("dst"), datax.to_file()))
+    assert datax.written().decode().split() == expected
+
+
+@pytest.mark.parametrize("mode", ["insert", "update"])
+def test_text_forms_survive_the_databases_settings(datax, pg, mode):
+    pg.sql(rf"""
+        create type mood as enum ('sad', 'ok'); create domain code as varchar(3);
+        create table src(id int primary key, a date[], b interval, c float8[], d bytea[], e inet, f money, g mood,
+                         h code, i bit(3), j char(2)[], k text, l bytea, m timestamptz, n bool, "Odd ""name" uuid);
+        create table dst(like src including all);
+        insert into src values (1, '{{2020-03-04}}', '-1 day -2 hours', '{{0.1234567890123456789}}', '{{"\\x00"}}',
+            '10.0.0.1', 12.5, 'ok', 'abc', '101', '{{ab}}', E'\t\\N\r\n\\.', '\x005c', '0044-03-15 BC', false,
+            gen_random_uuid());
+        insert into src(id) values (2);
+        alter database {pg.name} set datestyle = 'SQL, DMY'; alter database {pg.name} set intervalstyle = sql_standard;
+        alter database {pg.name} set extra_float_digits = -5; alter database {pg.name} set timezone = 'Asia/Kolkata'""")
+    datax.run(job(pg.reader(), pg.writer(writeMode=mode)))
+    assert pg.sql(DIFFERENCE) == ["0"]
+
+
+@pytest.mark.parametrize("mode", ["insert", "insert ignore"])
+@pytest.mark.parametrize("column, value", [("code", "abcd"), ("varchar(3)[]", "{abcd}"), ("bit(3)", "1010"),
+                                           ("numeric(4,1)", "1.25"), ("timestamp(0)", "2020-01-01 00:00:00.5")])
+def test_nothing_is_cut_to_fit(datax, pg, mode, column, value):
+    pg.sql(f"create domain code as varchar(3); create table dst(v {column})")
+    datax.fails(job(stream(1, value), pg.writer(writeMode=mode)), "errorLimit")
+
+
+@pytest.mark.parametrize("zone, shown", [("Asia/Shanghai", b"08:00:00+08"), ("UTC+3", b"21:00:00-03")])
+def test_an_instant_reads_as_the_database_shows_it(datax, pg, zone, shown):
+    pg.sql(f"alter database {pg.name} set timezone = '{zone}'")
+    datax.run(job(pg.query("select timestamptz '2020-01-01 00:00+00'"), datax.to_file()), TZ="America/Chicago")
+    assert datax.written().split()[1] == shown
+
+
+def test_an_upsert_keeps_every_row_with_a_null_key(datax, pg):
+    pg.sql("create table dst(k int unique, v text)")
+    datax.run(job(datax.from_file(b",a\n,b\n1,c\n1,d\n", "long string"), pg.writer(writeMode="update(k)")))
+    assert pg.sql("select * from dst order by v") == ["NULL|a", "NULL|b", "1|d"]
+
+
+@pytest.mark.parametrize("mode, cause", [("update", "no primary key"), ("update(v)", "no unique"),
+                                         ("update(w)", '"w" does not exist'), ("replace", "use update(key")])
+def test_an_upsert_needs_a_key(datax, pg, mode, cause):
+    pg.sql("create table dst(v text); insert into dst values ('kept')")
+    datax.fails(job(stream(1, "x"), pg.writer(writeMode=mode, preSql=["truncate dst"])), cause)
+    assert pg.sql("table dst") == ["kept"]
+
+
+@pytest.mark.parametrize("definition", [
+    "create view dst as table stored",
+    "create table dst(v text); create rule r as on insert to dst do instead insert into stored values (new.v)",
+])
+def test_targets_that_copy_cannot_reach(datax, pg, definition):
+    pg.sql(f"create table stored(v text); {definition}")
+    datax.run(job(stream(2, "x"), pg.writer()))
+    assert pg.sql("table stored") == ["x", "x"]
+
+
+def test_generated_and_identity_columns(datax, pg):
+    pg.sql("create table dst(id int generated always as identity, twice int generated always as (id * 2) stored)")
+    datax.run(job(stream(1, "21"), pg.writer()))
+    assert pg.sql("table dst") == ["21|42"]
+    datax.fails(job(stream(1, "1", "2"), pg.writer(column=["id", "twice"])), "twice is generated")
+
+
+def test_a_table_that_refers_to_itself_loads_in_any_order(datax, pg):
+    pg.sql(f"""create table src as select id, nullif(id + 1, 30001) as parent, pad from ({LARGE}) rows;
+               create table dst(id int primary key, parent int references dst, pad text)""")
+    assert datax.totals(job(pg.reader(), pg.writer(), channel=4))["tasks_done"] == 1
+    assert pg.sql(DIFFERENCE) == ["0"]
+
+
+def test_post_sql_that_cannot_run_in_a_transaction(datax, pg):
+    pg.sql("create table dst(v text)")
+    datax.run(job(stream(3, "x"), pg.writer(postSql=["vacuum analyze @table", "create index concurrently i on dst (v)"])))
+    assert pg.sql("select reltuples from pg_class where relname in ('dst', 'i')") == ["3", "3"]
+
+
+def test_a_servers_time_limits_do_not_end_a_long_copy(datax, pg):
+    pg.sql(f"""create table src as select generate_series(1, 40) id; create table dst(id int);
+               alter database {pg.name} set idle_in_transaction_session_timeout = '1s'""")
+    totals = datax.totals(job(pg.reader(splitPk="id"), pg.writer(), speed={"channel": 2, "record": 25}))
+    assert (totals["records_written"], totals["task_retries"]) == (40, 0)
+
+
+def test_login_and_privileges(datax, pg):
+    role = f"{pg.name}_user"
+    pg.sql(f"create role {role} login password 'x1'; create table src(v text); create table dst(v text)")
+    login = {"username": role, "password": "x1"}
+    wrong = datax.fails(job(stream(1, "x"), pg.writer(password="not-the-password")), "password authentication failed")
+    assert "trying again" not in wrong.log and "not-the-password" not in wrong.log
+    datax.fails(job(pg.reader(**login), datax.to_file()), "permission denied for table src")
+    datax.fails(job(stream(1, "x"), pg.writer(**login)), "INSERT privilege")
+    pg.sql(f"grant insert on dst to {role}")
+    assert "there is no ledger" in datax.run(job(stream(2, "x"), pg.writer(**login))).log
+    assert pg.sql("table dst") == ["x", "x"]
+
+
+def test_url_options(datax, pg):
+    pg.sql('create schema "my app"; create table "my app".dst(v text)')
+    pg.url += '?currentSchema="my app"&useUnicode=true&password=' + PASSWORD.replace(" ", "%20")
+    result = datax.run(job(stream(1, "x"), pg.writer(password="")), "--summary", "-")
+    assert "ecret" not in result.out + result.log
+    assert pg.sql('table "my app".dst; select count(*) from "my app".datax_ledger') == ["x", "1"]
+
+
+@pytest.mark.parametrize("options", ["ssl=true", "ssl", "sslmode=require", "a=b&amp;sslmode=verify-ca",
+                                     "ssl=true&sslfactory=org.postgresql.ssl.NonValidatingFactory"])
+def test_a_url_that_asks_for_tls_never_goes_without(datax, pg, options):
+    pg.url += "?" + options
+    datax.fails(job(pg.query("select 1"), datax.to_file()), "SSL was required")
+
+
+def test_certificates_are_checked(datax, tmp_path):
+    with PostgresServer() as server:
+        pg = server.create_database()
+        for name in ("server", "other"):
+            subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1",
+                            "-keyout", f"{name}.key", "-out", f"{name}.crt"],
+                           cwd=server.home / "data", user=server.owner, check=True, capture_output=True)
+        server.settings += " -c ssl=on"
+        server.stop()
+        server.start()
+        plain, query = pg.url, "select ssl from pg_stat_ssl where pid = pg_backend_pid()"
+        pg.url = f"{plain}?ssl=true&sslrootcert={server.home}/data/other.crt"
+        datax.fails(job(pg.query(query), datax.to_file()), "certificate verify failed")
+        pg.url = f"{plain}?ssl=true&sslrootcert={server.home}/data/server.crt"
+        datax.run(job(pg.query(query), datax.to_file()))
+        assert datax.written() == b"true\n"
+
+
+def test_a_probe_must_give_zero(datax, pg):
+    document = job(pg.query("select 1", preSql=["select 3"]), datax.to_file())
+    datax.fails(document | {"core": {"container": {"task": {"failOver": {"maxRetryTimes": 1}}}}}, "one row of 0")
+    result = datax.run(job(pg.query("select 1", preSql=["select 0"]), datax.to_file()), "--summary", "-")
+    assert "one moment" in json.loads(result.out)["consistency"]
