@@ -119,8 +119,9 @@ Misfit ValueConverter::Shift(Temporal from, int64_t& value) const {
   value = *start;
 
   if (target_.type == Type::kInstant || target_.type == Type::kInt64) {
-    const bool needs_zone = from.type != Type::kInstant && target_zone_ != nullptr;
-    const auto instant = needs_zone ? target_zone_->InstantOf(value) : value;
+    // A target without a zone takes the source's, which is the one that the way back would use.
+    const TimeZone* zone = target_zone_ != nullptr ? target_zone_ : source_zone_;
+    const auto instant = from.type != Type::kInstant && zone != nullptr ? zone->InstantOf(value) : value;
     if (!instant) return Misfit::kSkippedTime;
     value = *instant;
     if (target_.type == Type::kInstant) return Misfit::kNone;
