@@ -6,7 +6,7 @@ from support.database import wait_until
 from support.datax import job
 from support.mysql import numbers
 
-# A key's type, and its value in row n. Those in UNCUT are read whole.
+# A key's type, and its value in row n.
 KEYS = {
     "bigint": "(n - 100) * 90000000000000000",
     "bigint unsigned": "18446744073709551615 - n * n",
@@ -30,7 +30,6 @@ KEYS = {
     "enum('z','a','m','b')": "n % 4 + 1",
     "set('z','a','m')": "n % 8",
 }
-UNCUT = ("enum", "set")
 
 
 def planned_tasks(datax, document):
@@ -56,7 +55,7 @@ def test_any_key_gives_each_row_once(datax, my, kind):
         datax.run(document)
         assert ids(datax) == list(range(200))
     if not kind.startswith("text"):
-        assert (planned_tasks(datax, document) == 1) == kind.startswith(UNCUT)
+        assert planned_tasks(datax, document) > 1
 
 
 @pytest.mark.parametrize("table, key", [
