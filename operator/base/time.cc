@@ -13,6 +13,13 @@ std::string FormatTime(Time time) {
   return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(Time::clock::to_time_t(time)));
 }
 
+std::string FormatMicroTime(Time time) {
+  const auto fraction =
+      std::chrono::floor<std::chrono::microseconds>(time.time_since_epoch() % std::chrono::seconds(1));
+  std::string text = FormatTime(time);
+  return text.insert(text.size() - 1, fmt::format(".{:06}", fraction.count()));
+}
+
 Time ParseTime(const std::string& text) {
   std::tm fields{};
   if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%SZ", &fields) == nullptr) throw Fatal("{} is no time", Excerpt(text));

@@ -11,6 +11,8 @@ using Duration = std::chrono::milliseconds;
 
 // RFC 3339 in UTC, to the second, as Kubernetes writes it.
 std::string FormatTime(Time time);
+// The same to the microsecond, as a Lease has it.
+std::string FormatMicroTime(Time time);
 Time ParseTime(const std::string& text);
 
 }  // namespace datax::k8s

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <thread>
 
 #include "core/base/log.h"
+#include "core/base/strings.h"
 #include "operator/base/crypto.h"
 #include "operator/control/executor.h"
 #include "operator/model/names.h"
+#include "operator/model/queued_status.h"
 #include "operator/reconcile/reconcile.h"
 
 namespace datax::k8s {
@@ -22,31 +25,52 @@ void LogChange(const DataXJob& job, const JobStatus& status) {
 
 }  // namespace
 
-Controller::Controller(const KubeClient& client, ControllerOptions options)
-    : client_(client),
-      options_(std::move(options)),
-      jobs_(ParseDataXJob, [this](const std::string& job_uid) { queue_->Add(job_uid); }),
-      pods_(ParsePod, [this](const std::string& job_uid) { queue_->Add(job_uid); }) {}
-
-void Controller::Run(const std::stop_token& stop) {
-  std::vector<std::jthread> threads;
-  threads.emplace_back([&] { Mirror(client_, kDataXJobs, "", jobs_, stop); });
-  threads.emplace_back([&] { Mirror(client_, kPods, std::string(kJobLabel), pods_, stop); });
-  while (!Ready()) {
-    if (!SleepFor(std::chrono::milliseconds(20), stop)) return;
+Controller::Controller(KubeConfig config, ControllerOptions options, std::stop_token stop)
+    : options_(std::move(options)),
+      stop_(std::move(stop)),
+      client_(std::move(config),
+              {.stop = stop_, .on_outcome = std::bind_front(&OperatorMetrics::CountRequest, &metrics_)}),
+      queue_(std::make_shared<WorkQueue>(std::bind_front(&OperatorMetrics::CountQueueWait, &metrics_))),
+      jobs_(ParseDataXJob, [this](const std::string& job_uid) { OnJobChanged(job_uid); }),
+      pods_(ParsePod, [this](const std::string& job_uid) { queue_->Add(job_uid); }) {
+  if (options_.max_running_jobs > 0) {
+    admission_.emplace(options_.max_running_jobs, [this](const std::string& job_uid) { queue_->Add(job_uid); });
   }
-  LogInfo("watching DataXJobs in all namespaces");
-  for (int worker = 0; worker < options_.workers; ++worker) threads.emplace_back([&] { Work(stop); });
+  std::set<std::string> namespaces(options_.namespaces.begin(), options_.namespaces.end());
+  if (namespaces.empty()) namespaces.emplace();
+  for (const std::string& name_space : namespaces) {
+    feeds_.emplace_back(Selection{kDataXJobs, name_space}, &jobs_.AddFeed());
+    feeds_.emplace_back(Selection{kPods, name_space, std::string(kJobLabel)}, &pods_.AddFeed());
+  }
 }
 
-std::string Controller::RenderMetrics() const {
-  std::map<Phase, int> phases;
-  jobs_.ForEach([&](const DataXJob& job) { ++phases[job.status.phase]; });
-  return metrics_.Render(phases, queue_->Depth());
+void Controller::Run() {
+  std::vector<std::jthread> threads;
+  threads.reserve(feeds_.size() + static_cast<size_t>(options_.workers));
+  for (const auto& feed : feeds_) threads.emplace_back([&] { Mirror(client_, feed.first, *feed.second, stop_); });
+  while (!Ready()) {
+    if (!SleepFor(std::chrono::milliseconds(20), stop_)) return;
+  }
+  LogInfo("watching DataXJobs in {}", options_.namespaces.empty() ? "all namespaces" : Join(options_.namespaces, ", "));
+  if (admission_) admission_->Open();
+  for (int worker = 0; worker < options_.workers; ++worker) threads.emplace_back([&] { Work(); });
 }
 
-void Controller::Work(const std::stop_token& stop) {
-  while (const std::optional<std::string> job_uid = queue_->Take(stop)) {
+std::string Controller::RenderMetrics() const { return metrics_.Render(jobs_.All(), queue_->Depth(), Ready()); }
+
+void Controller::OnJobChanged(const std::string& job_uid) {
+  if (admission_) {
+    if (const auto found = jobs_.Group(job_uid); found.empty()) {
+      admission_->Remove(job_uid);
+    } else {
+      admission_->Put(*found.front());
+    }
+  }
+  queue_->Add(job_uid);
+}
+
+void Controller::Work() {
+  while (const std::optional<std::string> job_uid = queue_->Take(stop_)) {
     Process(*job_uid);
     queue_->Done(*job_uid);
   }
@@ -66,8 +90,11 @@ void Controller::Process(const std::string& job_uid) {
     memory.retry.Reset();
     if (!remember) Forget(job_uid);
   } catch (const std::exception& error) {
-    failed = true;
-    LogWarning("{}: will try again: {}", Describe(job), error.what());
+    // A conflict only means that the cache was behind.
+    const auto* refusal = dynamic_cast<const ApiError*>(&error);
+    failed = refusal == nullptr || !refusal->IsConflict();
+    Log(failed ? LogLevel::kWarning : LogLevel::kDebug,
+        fmt::format("{}: will try again: {}", Describe(job), error.what()));
     queue_->Add(job_uid, memory.retry.Next());
   }
   metrics_.CountPass(Clock::now() - started, failed);
@@ -75,14 +102,26 @@ void Controller::Process(const std::string& job_uid) {
 
 bool Controller::RunPass(const DataXJob& job, Memory& memory) {
   Decision decision = Reconcile(job, PodsOf(job), memory.observer->Snapshot(), Time::clock::now());
-  if (FormatStatus(decision.status, job.generation) != FormatStatus(job.status, job.generation)) {
-    const std::string version = client_.UpdateStatus(kDataXJobs, StatusUpdate(job, decision.status));
-    if (version != job.resource_version) memory.replaced_version = job.resource_version;
+  if (admission_ && HoldsSlot(decision.status) && !HoldsSlot(job.status) && !admission_->MayStart(job.ref.uid)) {
+    if (job.queue_ticket) return false;
+    Json update = StatusUpdate(job, job.status);
+    update["status"] = MarkQueued(update["status"], job.generation, QueueTicket(job));
+    StoreStatus(job, update, memory);
+    LogInfo("{}: {}", Describe(job), kQueuedPhase);
+    return true;
+  }
+  if (job.queue_ticket || FormatStatus(decision.status, job.generation) != FormatStatus(job.status, job.generation)) {
+    StoreStatus(job, StatusUpdate(job, decision.status), memory);
+    metrics_.CountChange(job, decision.status, Time::clock::now());
     LogChange(job, decision.status);
   }
   Execute(std::move(decision.actions), job, client_, options_.pod_defaults, *memory.observer);
   if (decision.wake_at) queue_->Add(job.ref.uid, *decision.wake_at - Time::clock::now());
   return !job.status.finished();
+}
+
+void Controller::StoreStatus(const DataXJob& job, const Json& update, Memory& memory) {
+  if (client_.UpdateStatus(kDataXJobs, update) != job.resource_version) memory.replaced_version = job.resource_version;
 }
 
 std::vector<Pod> Controller::PodsOf(const DataXJob& job) const {

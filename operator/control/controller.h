@@ -3,12 +3,14 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "operator/base/backoff.h"
 #include "operator/builders/pods.h"
+#include "operator/control/admission.h"
 #include "operator/control/job_observer.h"
 #include "operator/control/operator_metrics.h"
 #include "operator/control/work_queue.h"
@@ -23,16 +25,19 @@ struct ControllerOptions {
   // A job's token is the HMAC of its uid under this key.
   std::string token_key;
   int workers = 8;
+  // Empty for all.
+  std::vector<std::string> namespaces;
+  // 0 for no limit.
+  size_t max_running_jobs = 0;
 };
 
 // The loop around Reconcile: it gathers a job's inputs, stores the status and then takes the actions.
 class Controller {
  public:
-  // `client` must outlive this object.
-  Controller(const KubeClient& client, ControllerOptions options);
+  Controller(KubeConfig config, ControllerOptions options, std::stop_token stop);
 
-  // Returns at `stop`.
-  void Run(const std::stop_token& stop);
+  // Returns at the stop. Makes no request until it is called, so that it starts from a fresh listing.
+  void Run();
 
   // Any thread may call these two.
   bool Ready() const { return jobs_.synced() && pods_.synced(); }
@@ -47,21 +52,26 @@ class Controller {
     Backoff retry{std::chrono::milliseconds(100), std::chrono::seconds(30)};
   };
 
-  void Work(const std::stop_token& stop);
+  void OnJobChanged(const std::string& job_uid);
+  void Work();
   void Process(const std::string& job_uid);
   // Returns whether the job still has a use for its Memory.
   bool RunPass(const DataXJob& job, Memory& memory);
+  void StoreStatus(const DataXJob& job, const Json& update, Memory& memory);
   std::vector<Pod> PodsOf(const DataXJob& job) const;
   Memory& Recall(const std::string& job_uid);
   void Forget(const std::string& job_uid);
 
-  const KubeClient& client_;
   const ControllerOptions options_;
+  const std::stop_token stop_;
+  OperatorMetrics metrics_;
+  const KubeClient client_;
   // Keyed by job uid. Shared with answers from pods, which may arrive late.
-  const std::shared_ptr<WorkQueue> queue_ = std::make_shared<WorkQueue>();
+  const std::shared_ptr<WorkQueue> queue_;
+  std::optional<Admission> admission_;
   Cache<DataXJob> jobs_;
   Cache<Pod> pods_;
-  OperatorMetrics metrics_;
+  std::vector<std::pair<Selection, ObjectSink*>> feeds_;
   // Guards the map alone: an entry belongs to the worker that has taken its key.
   std::mutex memories_mutex_;
   std::map<std::string, Memory> memories_;

@@ -22,6 +22,7 @@ std::optional<std::string> WorkQueue::Take(const std::stop_token& stop) {
       std::string key = schedule_.extract(schedule_.begin()).value().second;
       due_.erase(key);
       taken_.insert(key);
+      on_taken_(Clock::now() - first);
       return key;
     }
     changed_.wait_until(lock, stop, first, [&] { return schedule_.empty() || schedule_.begin()->first != first; });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -16,6 +17,10 @@ namespace datax::k8s {
 // workers at a time. Thread-safe.
 class WorkQueue {
  public:
+  // `on_taken` is told how long each key has waited since it fell due.
+  explicit WorkQueue(std::function<void(Clock::duration)> on_taken = [](Clock::duration) {})
+      : on_taken_(std::move(on_taken)) {}
+
   // If the key is queued already, the earlier time holds.
   void Add(const std::string& key, Clock::duration delay = {});
 
@@ -27,6 +32,7 @@ class WorkQueue {
   size_t Depth() const;
 
  private:
+  const std::function<void(Clock::duration)> on_taken_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::map<std::string, Clock::time_point> due_;

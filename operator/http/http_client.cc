@@ -54,8 +54,11 @@ http::http_request Translate(const HttpRequest& request) {
 }
 
 pplx::task<HttpResponse> ReadWhole(const http::http_response& response) {
-  return response.extract_utf8string(true).then(
-      [status = response.status_code()](std::string body) { return HttpResponse{status, std::move(body)}; });
+  std::optional<std::chrono::seconds> retry_after;
+  if (int seconds = 0; response.headers().match("Retry-After", seconds)) retry_after.emplace(seconds);
+  return response.extract_utf8string(true).then([status = response.status_code(), retry_after](std::string body) {
+    return HttpResponse{status, std::move(body), retry_after};
+  });
 }
 
 // cpprestsdk often gives "Operation not permitted" as the code for a dead server, so only its text is used.

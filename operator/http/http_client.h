@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -27,6 +28,8 @@ struct HttpResponse {
   // 0 if no answer came, and then `body` says why.
   int status = 0;
   std::string body;
+  // The Retry-After header, if it is a number.
+  std::optional<std::chrono::seconds> retry_after;
 
   bool ok() const { return status >= 200 && status < 300; }
 };

@@ -4,17 +4,23 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/base/stop.h"
 #include "core/base/strings.h"
+#include "operator/base/backoff.h"
 
 namespace datax::k8s {
 namespace {
 
-constexpr std::chrono::seconds kWatchTime{300};
+using namespace std::chrono_literals;
+
+constexpr Duration kShortestWatch = 5min;
+// The server sends a bookmark every minute, so a watch that is silent for longer has lost its connection.
+constexpr std::chrono::seconds kLongestSilence = 150s;
+constexpr std::chrono::seconds kLongestRetryAfter = 60s;
 constexpr int kPageSize = 500;
 
-std::string AllNamespacesPath(Resource resource) { return fmt::format("{}/{}", resource.api_root, resource.plural); }
-
 std::string CollectionPath(Resource resource, const std::string& name_space) {
+  if (name_space.empty()) return fmt::format("{}/{}", resource.api_root, resource.plural);
   return fmt::format("{}/namespaces/{}/{}", resource.api_root, name_space, resource.plural);
 }
 
@@ -22,27 +28,47 @@ std::string ObjectPath(Resource resource, const ObjectRef& ref) {
   return CollectionPath(resource, ref.name_space) + "/" + ref.name;
 }
 
+HttpRequest PutRequest(Resource resource, const Json& object, const std::string& subresource) {
+  const Json& metadata = object.at("metadata");
+  return {.method = "PUT",
+          .path = ObjectPath(resource, {metadata.at("namespace"), metadata.at("name")}) + subresource,
+          .body = object.dump(-1, ' ', false, Json::error_handler_t::replace)};
+}
+
+// Zero unless the server has asked for the request to be sent again.
+std::chrono::seconds RetryDelay(const HttpResponse& response) {
+  if (!response.retry_after || (response.status != 429 && response.status < 500)) return {};
+  return std::clamp(*response.retry_after, 1s, kLongestRetryAfter);
+}
+
 void ThrowUnlessOk(const HttpResponse& response) {
   if (response.ok()) return;
   if (response.status == 0) throw ApiError(0, "no answer from the API server: " + response.body);
   const Json status = Json::parse(response.body, nullptr, false);
-  throw ApiError(response.status, status.contains("message")
-                                      ? status["message"].get<std::string>()
-                                      : fmt::format("HTTP {}: {}", response.status, Excerpt(response.body)));
+  throw ApiError(response.status,
+                 status.contains("message") ? status["message"].get<std::string>()
+                                            : fmt::format("HTTP {}: {}", response.status, Excerpt(response.body)),
+                 RetryDelay(response));
 }
 
 }  // namespace
 
-KubeClient::KubeClient(KubeConfig config)
+KubeClient::KubeClient(KubeConfig config, KubeClientOptions options)
     : config_(std::move(config)),
-      requests_(config_.server, {.tls = config_.tls}),
-      watches_(config_.server, {.timeout = kWatchTime + std::chrono::seconds(30), .tls = config_.tls}) {}
+      options_(std::move(options)),
+      requests_(config_.server, {.timeout = options_.timeout, .tls = config_.tls}),
+      watches_(config_.server, {.timeout = kLongestSilence, .tls = config_.tls}) {}
 
 Json KubeClient::Send(HttpRequest request) const {
-  request.bearer_token = config_.CurrentToken();
-  const HttpResponse response = requests_.Send(request);
-  ThrowUnlessOk(response);
-  return Json::parse(response.body);
+  for (int retries = 0;; ++retries) {
+    request.bearer_token = config_.CurrentToken();
+    const HttpResponse response = requests_.Send(request);
+    options_.on_outcome(request.method, response.status);
+    const Duration delay = RetryDelay(response);
+    if (delay > 0s && retries < options_.retries && SleepFor(delay, options_.stop)) continue;
+    ThrowUnlessOk(response);
+    return Json::parse(response.body);
+  }
 }
 
 Json KubeClient::Get(Resource resource, const ObjectRef& ref) const {
@@ -56,12 +82,10 @@ void KubeClient::Create(Resource resource, const Json& object) const {
         .body = object.dump()});
 }
 
+void KubeClient::Update(Resource resource, const Json& object) const { Send(PutRequest(resource, object, "")); }
+
 std::string KubeClient::UpdateStatus(Resource resource, const Json& object) const {
-  const Json& metadata = object.at("metadata");
-  const Json updated = Send({.method = "PUT",
-                             .path = ObjectPath(resource, {metadata.at("namespace"), metadata.at("name")}) + "/status",
-                             .body = object.dump(-1, ' ', false, Json::error_handler_t::replace)});
-  return updated.at("metadata").at("resourceVersion");
+  return Send(PutRequest(resource, object, "/status")).at("metadata").at("resourceVersion");
 }
 
 void KubeClient::Patch(Resource resource, const ObjectRef& ref, Json patch) const {
@@ -78,27 +102,28 @@ void KubeClient::Delete(Resource resource, const ObjectRef& ref) const {
   Send({.method = "DELETE", .path = ObjectPath(resource, ref), .body = options.dump()});
 }
 
-std::string KubeClient::List(Resource resource, const std::string& label_selector,
-                             const std::function<void(const Json&)>& on_object) const {
+std::string KubeClient::List(const Selection& selection, const std::function<void(const Json&)>& on_object) const {
   for (std::string next_page;;) {
-    const Json page = Send(
-        {.path = AllNamespacesPath(resource),
-         .query = {{"labelSelector", label_selector}, {"limit", std::to_string(kPageSize)}, {"continue", next_page}}});
+    const Json page = Send({.path = CollectionPath(selection.resource, selection.name_space),
+                            .query = {{"labelSelector", selection.label_selector},
+                                      {"limit", std::to_string(kPageSize)},
+                                      {"continue", next_page}}});
     for (const Json& object : page.at("items")) on_object(object);
     next_page = page.at("metadata").value("continue", "");
     if (next_page.empty()) return page["metadata"].at("resourceVersion");
   }
 }
 
-void KubeClient::Watch(Resource resource, const std::string& label_selector, const std::string& version,
+void KubeClient::Watch(const Selection& selection, const std::string& version,
                        const std::function<void(const std::string&, const Json&)>& on_event,
                        const std::stop_token& stop) const {
-  const HttpRequest request{.path = AllNamespacesPath(resource),
+  const auto seconds = RandomBetween(kShortestWatch, 2 * kShortestWatch) / 1s;
+  const HttpRequest request{.path = CollectionPath(selection.resource, selection.name_space),
                             .query = {{"watch", "true"},
-                                      {"labelSelector", label_selector},
+                                      {"labelSelector", selection.label_selector},
                                       {"resourceVersion", version},
                                       {"allowWatchBookmarks", "true"},
-                                      {"timeoutSeconds", std::to_string(kWatchTime.count())}},
+                                      {"timeoutSeconds", std::to_string(seconds)}},
                             .bearer_token = config_.CurrentToken()};
   const auto on_line = [&](std::string_view line) {
     const Json event = Json::parse(line);
@@ -107,8 +132,15 @@ void KubeClient::Watch(Resource resource, const std::string& label_selector, con
     if (event.at("type") == "ERROR") throw ApiError(object.value("code", 0), object.value("message", "watch failed"));
     on_event(event["type"], object);
   };
-  const HttpResponse response = watches_.StreamLines(request, on_line, stop);
-  if (!stop.stop_requested()) ThrowUnlessOk(response);
+  try {
+    const HttpResponse response = watches_.StreamLines(request, on_line, stop);
+    if (stop.stop_requested()) return;
+    ThrowUnlessOk(response);
+    options_.on_outcome("WATCH", response.status);
+  } catch (const ApiError& error) {
+    options_.on_outcome("WATCH", error.status());
+    throw;
+  }
 }
 
 }  // namespace datax::k8s

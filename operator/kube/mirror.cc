@@ -10,8 +10,7 @@ namespace datax::k8s {
 
 using namespace std::chrono_literals;
 
-void Mirror(const KubeClient& client, Resource resource, const std::string& label_selector, ObjectSink& sink,
-            const std::stop_token& stop) {
+void Mirror(const KubeClient& client, const Selection& selection, ObjectSink& sink, const std::stop_token& stop) {
   Backoff backoff(800ms, 30s);
   std::string version;
   const auto on_event = [&](const std::string& type, const Json& object) {
@@ -20,20 +19,25 @@ void Mirror(const KubeClient& client, Resource resource, const std::string& labe
     version = object.at("metadata").at("resourceVersion");
     backoff.Reset();
   };
-  do {
+  for (Duration delay{}; SleepFor(delay, stop);) {
+    Duration asked_for{};
     try {
       if (version.empty()) {
         sink.BeginListing();
-        version = client.List(resource, label_selector, [&](const Json& object) { sink.Put(object); });
+        version = client.List(selection, [&](const Json& object) { sink.Put(object); });
         sink.EndListing();
       }
-      client.Watch(resource, label_selector, version, on_event, stop);
+      client.Watch(selection, version, on_event, stop);
     } catch (const std::exception& error) {
       const auto* refusal = dynamic_cast<const ApiError*>(&error);
-      if (refusal != nullptr && refusal->IsExpired()) version.clear();
-      LogWarning("watching {}: {}", resource.plural, error.what());
+      // Besides 410, a version can be too new, after etcd was restored. A listing mends both.
+      if (refusal == nullptr || !refusal->IsUnserved()) version.clear();
+      if (refusal != nullptr) asked_for = refusal->retry_after();
+      LogWarning("watching {}{}{}: {}", selection.resource.plural, selection.name_space.empty() ? "" : " in ",
+                 selection.name_space, error.what());
     }
-  } while (SleepFor(backoff.Next(), stop));
+    delay = std::max(asked_for, backoff.Next());
+  }
 }
 
 }  // namespace datax::k8s

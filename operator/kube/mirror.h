@@ -1,7 +1,6 @@
 #pragma once
 
 #include <stop_token>
-#include <string>
 
 #include "core/base/json.h"
 #include "operator/kube/kube_client.h"
@@ -23,7 +22,6 @@ class ObjectSink {
 
 // Keeps `sink` up to date until `stop`: lists, then watches, reconnects with back-off, and lists again when the server
 // has forgotten where the watch was.
-void Mirror(const KubeClient& client, Resource resource, const std::string& label_selector, ObjectSink& sink,
-            const std::stop_token& stop);
+void Mirror(const KubeClient& client, const Selection& selection, ObjectSink& sink, const std::stop_token& stop);
 
 }  // namespace datax::k8s
