@@ -1,24 +1,32 @@
-{{- $image := printf "%s:%s" .Values.image.repository (toString .Values.image.tag) -}}
+{{- $image := printf "%s:%s" .Values.image.repository (kindIs "string" .Values.image.tag | ternary .Values.image.tag (int64 .Values.image.tag | toString)) -}}
 apiVersion: apps/v1
 kind: Deployment
-metadata:
-  name: {{ include "datax.name" . }}
-  namespace: {{ .Release.Namespace | quote }}
-  labels: {{- include "datax.labels" . | nindent 4 }}
+metadata: {{- include "datax.metadata" . | nindent 2 }}
 spec:
-  # There is no leader election. A second operator would do no harm, only the same work.
-  replicas: 1
-  strategy: {type: Recreate}
+  replicas: {{ int .Values.replicas }}
+  # The leader goes on until its successor stands by.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
     matchLabels: {{- include "datax.selector" . | nindent 6 }}
   template:
     metadata:
-      labels: {{- include "datax.labels" . | nindent 8 }}
+      labels: {{ include "datax.labelsWith" (list . .Values.podLabels) }}
+      annotations: {{ toJson .Values.podAnnotations }}
     spec:
       serviceAccountName: {{ include "datax.name" . }}
       imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}
+      affinity: {{ toJson .Values.affinity }}
+      priorityClassName: {{ quote .Values.priorityClassName }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "datax.selector" . | nindent 14 }}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -31,9 +39,23 @@ spec:
             - {{ print "--image=" $image | quote }}
             - {{ print "--image-pull-policy=" .Values.image.pullPolicy | quote }}
             - {{ print "--log-level=" .Values.logLevel | quote }}
+            - --log-format={{ .Values.logFormat }}
             - --key-file=/etc/datax/operator/key
+            - --workers={{ int .Values.workers }}
+            - --max-running-jobs={{ int .Values.maxRunningJobs }}
+            {{- range .Values.watchNamespaces }}
+            - --namespace={{ . }}
+            {{- end }}
+            - --lease={{ include "datax.name" . }}
+            - --lease-namespace={{ .Release.Namespace }}
+            - --lease-seconds={{ int .Values.leaseSeconds }}
+            # A container that restarts in its pod has its Lease back at once.
+            - --identity=$(POD_NAME)
+          env:
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
           ports:
             - {name: metrics, containerPort: 8080}
+          terminationMessagePolicy: FallbackToLogsOnError
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5
