@@ -43,9 +43,12 @@ WriteStatements::WriteStatements(const Link& link, std::string table, const std:
 }
 
 std::string WriteStatements::LoadData(bool rounds) const {
-  // The server checks a UTF-8 file as a whole, so bytes need a binary one, whose text it does not convert by itself.
-  const bool is_binary =
-      std::ranges::any_of(columns_, [](const TargetColumn& column) { return column.field.type == Type::kBytes; });
+  // Bytes need a binary file, and the server reads one a little faster. But it converts only the text of a UTF-8 file.
+  const auto is_bytes = [](const TargetColumn& column) { return column.field.type == Type::kBytes; };
+  const auto needs_conversion = [](const TargetColumn& column) {
+    return column.field.type == Type::kText && !column.is_utf8;
+  };
+  const bool is_binary = std::ranges::any_of(columns_, is_bytes) || std::ranges::none_of(columns_, needs_conversion);
   std::vector<std::string> targets;
   std::vector<std::string> assignments;
   for (const TargetColumn& column : columns_) {
@@ -53,7 +56,7 @@ std::string WriteStatements::LoadData(bool rounds) const {
     const std::string variable = fmt::format("@datax_{}", targets.size());
     std::string value;
     if (column.needs_number) value = "CAST(" + variable + " AS UNSIGNED)";
-    if (field.type == Type::kText && is_binary && !column.is_utf8) value = "CONVERT(" + variable + " USING utf8mb4)";
+    if (is_binary && needs_conversion(column)) value = "CONVERT(" + variable + " USING utf8mb4)";
     if (field.type == Type::kDecimal && rounds)
       value = fmt::format("CAST({} AS DECIMAL(65, {}))", variable, field.scale);
     targets.push_back(value.empty() ? Identifier(field.name) : variable);

@@ -65,10 +65,11 @@ def test_nothing_is_changed_or_skipped_silently(datax, my, way, engine, mode):
 
 
 @both_ways
-def test_a_refusal_names_the_line_and_the_column(datax, my, way):
-    my.sql("create table dst(id int primary key, v varchar(3) character set latin1)")
+@pytest.mark.parametrize("charset", ["latin1", "utf8mb3"])
+def test_a_refusal_names_the_line_and_the_column(datax, my, way, charset):
+    my.sql(f"create table dst(id int primary key, v varchar(3) character set {charset})")
     writer = with_options(my, way).writer()
-    datax.fails(job(datax.from_file("1,a\n2,b\n3,中\n".encode()), writer), "input.csv line 3, column v")
+    datax.fails(job(datax.from_file("1,a\n2,b\n3,😀\n".encode()), writer), "input.csv line 3, column v")
     datax.fails(job(datax.from_file(b"1,a\n2,b\n1,c\n"), writer), "input.csv line 3", "Duplicate entry")
     assert my.sql("select count(*) from dst") == ["0"]
 
