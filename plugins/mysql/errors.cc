@@ -96,8 +96,8 @@ ErrorKind ServerError::KindOfState(std::string_view state) {
 bool IsDuplicateKey(unsigned code) { return IsAnyOf(code, {ER_DUP_ENTRY, ER_DUP_KEY, ER_DUP_ENTRY_WITH_KEY_NAME}); }
 
 bool IsLoadDataRefusal(unsigned code) {
-  return IsAnyOf(code, {ER_NOT_ALLOWED_COMMAND, ER_LOAD_INFILE_CAPABILITY_DISABLED, kLocalFilesDisabled,
-                        ER_NOT_SUPPORTED_YET, ER_PARSE_ERROR});
+  return IsAnyOf(
+      code, {ER_NOT_ALLOWED_COMMAND, ER_LOAD_INFILE_CAPABILITY_DISABLED, kLocalFilesDisabled, ER_NOT_SUPPORTED_YET});
 }
 
 bool IsHarmless(unsigned code) {

@@ -51,11 +51,11 @@ class RowDecoder::Cursor {
     if (size > rest_.size()) [[unlikely]] {
       throw Fatal("the server sent a row that ends too early");
     }
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }
-  uint64_t Number(size_t size) { return Little(Take(size).data(), size); }
+  uint64_t Number(size_t size) { return Little(&Take(size).front(), size); }
   std::string_view Counted() {
     const uint64_t first = Number(1);
     return Take(first < 0xFC ? first : Number(first == 0xFC ? 2 : first == 0xFD ? 3 : 8));

@@ -55,7 +55,8 @@ def test_both_sides_prove_who_they_are(datax, tmp_path):
                     "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True)
     with MariadbServer(settings=f"--ssl-key={key} --ssl-cert={certificate} --ssl-ca={certificate}") as server:
         db = server.create_database()
-        db.sql("create user known identified by 'known-pw' require x509; grant all on *.* to known; create table dst(v int)")
+        db.sql("create user known identified by 'known-pw' require x509; grant all on *.* to known;"
+               "create table dst(v int)")
         options = f"sslMode=VERIFY_IDENTITY&serverSslCert={certificate}"
         assert cipher(datax, db, options)
         login = {"username": "known", "password": "known-pw"}

@@ -21,7 +21,7 @@ KEYS = {
     "time(3)": "sec_to_time((n - 100) * 20000.001)",
     "datetime(6)": "'2020-01-01' + interval n microsecond",
     "timestamp(6) null": "from_unixtime(1600000000 + n / 8)",
-    "varchar(9) collate utf8mb4_general_ci": r"concat(elt(n % 8 + 1, 'a', 'B', 'é', 'Z', '\\', '''', '中', ' '), n % 23)",
+    "varchar(9) collate utf8mb4_general_ci": r"concat(elt(n % 8 + 1, 'a', 'B', 'é', 'Z', '\\', '''', '中', ' '), n % 9)",
     "char(9) character set latin1 collate latin1_german2_ci": "concat(elt(n % 5 + 1, 'ä', 'ae', 'ß', 'ss', '\t'), n)",
     "varchar(9) character set gbk": "concat(elt(n % 4 + 1, '中', '啊', '做', 'a'), n)",
     "text collate utf8mb4_unicode_ci": "concat(repeat('ﷺ', 100), left(sha2(n, 224), 32))",
@@ -47,7 +47,8 @@ def test_any_key_gives_each_row_once(datax, my, kind):
     if kind == "uuid" and not my.is_mariadb:
         pytest.skip("only MariaDB has this type")
     value = KEYS[kind] if "not null" in kind else f"if(n % 50 = 7, null, {KEYS[kind]})"
-    my.sql(f"""set sql_mode = ''; create table src(id int, k {kind}); insert into src select n, {value} from {numbers(200)};
+    my.sql(f"""set sql_mode = ''; create table src(id int, k {kind});
+               insert into src select n, {value} from {numbers(200)};
                create table keyed like src; create index i on keyed(k{'(20)' if 'text' in kind else ''}, id);
                insert into keyed select * from src""")
     for table in ("src", "keyed"):

@@ -76,8 +76,16 @@ def test_every_type_survives_csv(datax, my):
     assert content("dst") == content("src")
 
 
+def test_a_value_larger_than_a_packet(datax, mysql):
+    mysql.sql("create table src(v longblob); create table dst like src;"
+              "insert into src values (repeat(x'00fe5c', 6000000)), ('')")
+    datax.run(job(mysql.reader(), mysql.writer()))
+    assert mysql.sql("select length(v) from dst where v in (repeat(x'00fe5c', 6000000), '')") == ["18000000", "0"]
+
+
 def test_values_read_as_text(datax, my):
-    my.sql("""create table src(a tinyint(1), b bit(1), c bit(9), d year, e float, f time, g datetime(3), h decimal(5,2));
+    my.sql("""create table src(a tinyint(1), b bit(1), c bit(9), d year, e float, f time, g datetime(3),
+                               h decimal(5,2));
               insert into src values (-7, 1, 261, 1999, 1.2345678, '-100:00:01', '2024-02-29 01:02:03.5', -0.5)""")
     datax.run(job(my.reader(), datax.to_file()))
     assert datax.written() == b"-7,true,261,1999,1.2345678,-100:00:01,2024-02-29 01:02:03.5,-0.50\n"

@@ -145,7 +145,8 @@ def test_problems_are_found_before_pre_sql(datax, my):
 
 
 def test_a_table_that_refers_to_itself_is_loaded_in_order(datax, my):
-    my.sql(f"""create table src(id int primary key, up int); insert into src select n, nullif(n - 1, -1) from {numbers(999)};
+    my.sql(f"""create table src(id int primary key, up int);
+               insert into src select n, nullif(n - 1, -1) from {numbers(999)};
                create table dst(id int primary key, up int, foreign key (up) references dst(id))""")
     datax.run(job(my.reader(splitPk="id"), my.writer(), channel=4))
     assert my.sql("select count(*) from dst") == ["999"]
@@ -172,6 +173,22 @@ def test_trouble_on_the_server_is_retried_and_makes_no_row_dirty(datax, my, way,
     result = datax.wait(run)
     assert result.code == 0, result.log
     assert my.sql("select id from dst") == ["1", "2", "3"]
+
+
+def test_a_deadlock_is_retried(datax, mariadb):
+    mariadb.sql("create table dst(id int primary key); create table ballast(n int)")
+    deadlocks = "show global status like 'Innodb_deadlocks'"
+    before = mariadb.sql(deadlocks)
+    # The server rolls back the transaction that has done less.
+    with mariadb.holding(f"begin; insert into ballast select n from {numbers(999)}") as rival:
+        rival("insert into dst values (2)")
+        run = datax.start(job(datax.from_file(b"1\n2\n3\n"), mariadb.writer(), errorLimit={"record": 9}))
+        wait_until(lambda: mariadb.sql("set tx_isolation = 'read-uncommitted'; select 1 from dst where id = 1"))
+        rival("insert into dst values (1)")
+    result = datax.wait(run)
+    assert result.code == 0, result.log
+    assert mariadb.sql(deadlocks) != before
+    assert mariadb.sql("select id from dst") == ["1", "2", "3"]
 
 
 def test_a_stop_ends_a_blocked_write(datax, my):

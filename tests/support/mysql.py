@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -114,13 +114,16 @@ class MysqlDatabase(Database):
         return done.stdout.replace("\t", "|").splitlines()
 
     @contextmanager
-    def holding(self, text: str) -> Iterator[None]:
-        """Runs statements in a session that keeps its locks until the block ends, and then rolls back."""
+    def holding(self, text: str) -> Iterator[Callable[[str], None]]:
+        """Runs statements in a session that keeps its locks until the block ends. Yields a way to run more."""
         with subprocess.Popen(self.client, env=self.env, text=True, stdin=subprocess.PIPE,
                               stdout=subprocess.PIPE) as session:
-            print(f"{text}; select 'held';", file=session.stdin, flush=True)
-            assert session.stdout and session.stdout.readline() == "held\n"
-            yield
+            def run(statements: str) -> None:
+                print(f"{statements}; select 'done';", file=session.stdin, flush=True)
+                assert session.stdout and session.stdout.readline() == "done\n"
+
+            run(text)
+            yield run
 
     @contextmanager
     def global_settings(self, **values: object) -> Iterator[None]:
