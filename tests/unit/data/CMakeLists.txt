@@ -1,0 +1,1 @@
+datax_add_unit_tests()

@@ -1,0 +1,85 @@
+#include <gmock/gmock.h>
+
+#include "plugins/postgresql/numeric.h"
+#include "plugins/sql/jdbc_url.h"
+#include "plugins/sql/sql_text.h"
+#include "plugins/sql/tab_separated.h"
+#include "plugins/sql/table_names.h"
+#include "plugins/sql/write_mode.h"
+
+namespace datax::sql {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(JdbcUrl, HasHostsADatabaseAndOptions) {
+  const JdbcUrl url = JdbcUrl::Parse(" jdbc:x://me:p%40ss@a,[::1]:7/my%20db?useSSL=true&amp;flag&z=1%", {"x"}, 5);
+  EXPECT_EQ(url.Describe(), "a:5/my db");
+  EXPECT_EQ(url.hosts.at(1).name, "::1");
+  EXPECT_EQ(url.hosts.at(1).port, 7);
+  EXPECT_EQ(url.Option("password"), "p@ss");
+  EXPECT_EQ(url.Option("USEssl"), "true");
+  EXPECT_EQ(url.Option("flag", "absent"), "");
+  EXPECT_EQ(url.Option("z"), "1%");
+  for (const char* bad : {"", "x://a/b", "jdbc:y://a/b", "jdbc:x://a:port/b", "jdbc:x://a:70000/b"}) {
+    EXPECT_THROW(JdbcUrl::Parse(bad, {"x"}, 5), Error) << bad;
+  }
+}
+
+TEST(Tables, ExpandAsInDataX) {
+  EXPECT_THAT(ExpandTables(Settings::Parse(R"(["a, s.t_[10-09]x", "u[9-10]", "[1-2]", "(select a[1-2], b) q"])")),
+              ElementsAre("a", "s.t_09x", "s.t_10x", "u9", "u10", "[1-2]", "(select a[1-2], b) q"));
+  EXPECT_THROW(ExpandTables(Settings::Parse(R"("t[0-999999999999]")")), Error);
+}
+
+TEST(SqlText, TellsNamesFromExpressions) {
+  for (const char* name : {"a", "s.t", R"("a.b"."c ""d""")", "`a b`", "订单"}) EXPECT_TRUE(IsName(name)) << name;
+  for (const char* other : {"", "a b", "a join b", "f(x)", R"("a" "b")", "a;b"}) EXPECT_FALSE(IsName(other)) << other;
+  EXPECT_EQ(WithoutTerminator(" select ';' ; \uFF1B\n"), "select ';'");
+}
+
+TEST(WriteMode, ReadsEachSpelling) {
+  EXPECT_EQ(WriteMode::Parse(Settings::Parse(R"("INSERT  low_priority ignore")")).kind, WriteMode::Kind::kIgnore);
+  EXPECT_THAT(WriteMode::Parse(Settings::Parse(R"json("update (a, \"b,c\")")json")).keys, ElementsAre("a", "\"b,c\""));
+  EXPECT_THROW(WriteMode::Parse(Settings::Parse(R"("update(a")")), Error);
+}
+
+TEST(TabSeparated, EscapesWhereverTheByteStands) {
+  for (size_t before = 0; before < 20; ++before) {
+    const std::string pad(before, 'x');
+    Batch batch;
+    batch.Reset({Field(), Field{.type = Type::kBytes}, Field()}, "");
+    const size_t row = batch.BeginRow();
+    batch.column(0).Set(row, batch.Store(pad + "\t" + pad + "\\é\n"));
+    batch.column(1).Set(row, batch.Store("\xFF\n"));
+    batch.column(2).SetNull(row);
+    batch.EndRow(1);
+    Buffer out;
+    AppendTabSeparated(batch, 0, 1, {.hex_prefix = "x"}, out);
+    EXPECT_EQ(out.view(), pad + "\\t" + pad + "\\\\é\\n\txff0a\t\\N\n");
+  }
+}
+
+TEST(PostgresNumeric, ReadsBackFromItsBinaryForm) {
+  for (const auto& [text, expected] : std::vector<std::pair<std::string, std::string>>{
+           {"0", "0"},
+           {"0e9999", "0"},
+           {"-10000.00010", "-10000.00010"},
+           {"0.00000123", "0.00000123"},
+           {"0012.5e3", "12500"},
+           {"123e-6", "0.000123"},
+           {"1e20", "100000000000000000000"},
+           {"-inf", "-Infinity"},
+           {"NaN", "NaN"},
+       }) {
+    std::vector<char> binary(12 + text.size());
+    Buffer out;
+    ASSERT_TRUE(pg::AppendNumericText({binary.data(), pg::EncodeNumeric(text, binary.data())}, out)) << text;
+    EXPECT_EQ(out.view(), expected);
+  }
+  Buffer out;
+  EXPECT_FALSE(pg::AppendNumericText(std::string_view("\0\5\0\0\0\0\0\0", 8), out));
+}
+
+}  // namespace
+}  // namespace datax::sql
