@@ -61,10 +61,11 @@ std::string ReadFile(const std::string& path, size_t limit) {
   return content;
 }
 
-void ReplaceFile(const std::string& path, std::string_view content) {
-  const std::string temporary = std::filesystem::path(path).replace_filename(".datax-" + RandomHex(16));
+void ReplaceFile(const std::string& path, std::string_view content, bool sole_writer) {
+  const std::string temporary =
+      sole_writer ? path + ".new" : std::filesystem::path(path).replace_filename(".datax-" + RandomHex(16)).string();
   try {
-    File file(temporary, O_WRONLY | O_CREAT | O_EXCL);
+    File file(temporary, O_WRONLY | O_CREAT | (sole_writer ? O_TRUNC : O_EXCL));
     file.Write(content);
     file.Sync();
     if (std::rename(temporary.c_str(), path.c_str()) != 0) throw SystemError("cannot rename", temporary);

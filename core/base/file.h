@@ -34,6 +34,7 @@ class File {
 std::string ReadFile(const std::string& path, size_t limit);
 
 // Replaces the file in one step, so that a reader sees either the old content or the new.
-void ReplaceFile(const std::string& path, std::string_view content);
+// The `sole_writer` of a file reuses one temporary name, so that kills leave no litter.
+void ReplaceFile(const std::string& path, std::string_view content, bool sole_writer = false);
 
 }  // namespace datax

@@ -30,6 +30,8 @@ struct SplitAdvice {
   int channels = 1;
   // The writer needs each table, query or file as one task.
   bool keep_sources_whole = false;
+  // The same for a source whose rows have an order, as a file's do.
+  bool keep_ordered_sources_whole = false;
 };
 
 // The half of a reader that runs once for a job. Its constructor checks the parameters and touches nothing.

@@ -13,6 +13,8 @@ struct WriterNeeds {
   int max_channels = kMaxChannels;
   // Each table, query or file must be one task.
   bool whole_sources = false;
+  // Which of two rows wins depends on their order, so a file is not shared among channels.
+  bool order_matters = false;
   // Each task makes a file, so with one channel a source is not split.
   bool file_per_task = false;
 };

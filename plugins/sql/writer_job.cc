@@ -19,7 +19,8 @@ WriterNeeds SqlWriterJob::Init(const std::vector<SourceInfo>& sources) {
   for (const SourceInfo& source : sources) source_count += source.count;
   if (source_count > 0) CheckSourceCount(source_count);
 
-  WriterNeeds needs{.max_channels = settings_.dialect.max_writers};
+  WriterNeeds needs{.max_channels = settings_.dialect.max_writers,
+                    .order_matters = settings_.mode.kind != WriteMode::Kind::kInsert};
   size_t position = 0;
   for (size_t database = 0; database < targets_.size(); ++database) {
     // The tables are checked as the tasks will see them, after the `session` statements.

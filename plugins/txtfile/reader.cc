@@ -82,7 +82,8 @@ class TextFileReaderJob final : public ReaderJob {
     std::vector<Slice> slices;
     for (int source = 0; source < std::ssize(inputs_); ++source) {
       const Input& input = inputs_[source];
-      const std::vector<TextRange> ranges = Cut(input.file, advice.TaskCount(input.file.size, all_bytes), advice);
+      const int parts = advice.keep_ordered_sources_whole ? 1 : advice.TaskCount(input.file.size, all_bytes);
+      const std::vector<TextRange> ranges = Cut(input.file, parts, advice);
       for (const TextRange& range : ranges) {
         std::string label = PrintableName(input.file.path);
         if (ranges.size() > 1) label += fmt::format(" from line {}", range.line);

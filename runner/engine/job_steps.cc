@@ -113,7 +113,9 @@ Slices JobSteps::Renew(size_t stage, std::optional<Slices> stored, int channels)
 Slices JobSteps::SplitSource(StageJobs& jobs, int channels) {
   const WriterNeeds& needs = jobs.needs;
   const bool whole = needs.whole_sources || (needs.file_per_task && channels == 1);
-  return {.readers = jobs.reader->Split({channels, whole}), .max_channels = needs.max_channels};
+  return {.readers =
+              jobs.reader->Split({channels, whole, needs.order_matters && std::min(channels, needs.max_channels) > 1}),
+          .max_channels = needs.max_channels};
 }
 
 Slices JobSteps::Split(size_t stage, int channels) {

@@ -76,7 +76,7 @@ void RunStateFile::Save(const RunState& state) {
   Json json = {
       {"format", kFormat}, {"runId", state.run_id}, {"stage", state.stage}, {"closedTotals", state.closed_totals}};
   if (state.slices) json["slices"] = *state.slices;
-  ReplaceFile(path_, json.dump());
+  ReplaceFile(path_, json.dump(), /*sole_writer=*/true);
 }
 
 void RunStateFile::Remove() {

@@ -148,7 +148,8 @@ def test_a_table_that_refers_to_itself_loads_in_any_order(datax, pg):
 
 def test_post_sql_that_cannot_run_in_a_transaction(datax, pg):
     pg.sql("create table dst(v text)")
-    datax.run(job(stream(3, "x"), pg.writer(postSql=["vacuum analyze @table", "create index concurrently i on dst (v)"])))
+    statements = ["vacuum analyze @table", "create index concurrently i on dst (v)"]
+    datax.run(job(stream(3, "x"), pg.writer(postSql=statements)))
     assert pg.sql("select reltuples from pg_class where relname in ('dst', 'i')") == ["3", "3"]
 
 

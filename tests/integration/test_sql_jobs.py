@@ -74,9 +74,19 @@ def test_table_ranges_pair_with_the_writers_tables(datax, db):
     (" UPDATE (id) ", ["1|new|kept", "2|last|NULL"]),
 ])
 def test_write_modes(datax, db, mode, expected):
-    db.sql("create table dst(id int primary key, v varchar(9), note varchar(9)); insert into dst values (1, 'old', 'kept')")
-    datax.run(job(datax.from_file(b"1,new\n2,first\n2,last\n", "long string"), db.writer(column=["id", "v"], writeMode=mode)))
+    db.sql("create table dst(id int primary key, v varchar(9), note varchar(9));"
+           "insert into dst values (1, 'old', 'kept')")
+    reader = datax.from_file(b"1,new\n2,first\n2,last\n", "long string")
+    datax.run(job(reader, db.writer(column=["id", "v"], writeMode=mode)))
     assert db.sql("select * from dst order by id") == expected
+
+
+def test_the_last_row_of_a_large_file_wins(datax, db):
+    db.sql("create table dst(id int primary key, line int, pad varchar(500))")
+    rows = "".join(f"{n % 10},{n},{'p' * 500}\n" for n in range(10_000)).encode()
+    document = job(datax.from_file(rows), db.writer(writeMode="update"), channel=4)
+    assert "on 1 channel" in datax.run(document).log
+    assert db.sql("select min(line) from dst") == ["9990"]
 
 
 @pytest.mark.parametrize("mode", ["insert", "update"])
@@ -85,9 +95,10 @@ def test_only_the_refused_rows_are_skipped(datax, db, mode):
     count = 60_000
     bad = set(random.Random(1).sample(range(count), 40)) | {0, count - 1} | set(range(30_000, 30_020))
     rows = "".join(f"{n},{-1 if n in bad else n},{'p' * 99}\n" for n in range(count)).encode()
-    document = job(datax.from_file(rows, "long long string"), db.writer(writeMode=mode), errorLimit={"record": len(bad)})
+    reader = datax.from_file(rows, "long long string")
+    document = job(reader, db.writer(writeMode=mode), errorLimit={"record": len(bad)})
     totals = datax.totals(document, "--dirty-rows", "dirty.jsonl")
-    assert (totals["records_read"], totals["records_written"], totals["records_dirty"]) == (count, count - len(bad), len(bad))
+    assert [totals[f"records_{kind}"] for kind in ("read", "written", "dirty")] == [count, count - len(bad), len(bad)]
     assert db.sql("select count(*), sum(id) from dst") == [f"{count - len(bad)}|{sum(range(count)) - sum(bad)}"]
     dirty = [json.loads(line) for line in (datax.folder / "dirty.jsonl").read_text().splitlines()]
     assert [(row["position"], row["values"][0]) for row in dirty] == [(n + 1, str(n)) for n in sorted(bad)]
