@@ -1,33 +1,46 @@
 """The chart, the CRD and the operator's own process."""
 
 import base64
+import contextlib
+import csv
+import json
 import os
 import subprocess
 
 import pytest
-from kube import IMAGE, ROOT, CommandError, Job, example, fetch, run
+from kube import IMAGE, ROOT, CommandError, Job, Namespace, eventually, example, fetch, run
+from operator_tools import CHART, LocalOperator, hello, samples, waiting_job
 
 
-def test_the_chart_is_clean():
-    run("helm", "lint", "--strict", str(ROOT / "charts/datax-operator"))
+def may(account, request, *scope):
+    """`account` is NAMESPACE:NAME."""
+    command = ["kubectl", "auth", "can-i", f"--as=system:serviceaccount:{account}", *request.split(), *scope]
+    return subprocess.run(command, capture_output=True, text=True).stdout.startswith("yes")
 
 
-def test_the_operator_cannot_read_secrets(namespace, operator):
-    account = f"--as=system:serviceaccount:{operator.namespace.name}:{operator.RELEASE}"
-    namespace.kubectl("get", "pods", account)
-    for request in (["secrets"], ["secret", "shop"]):
-        with pytest.raises(CommandError, match="Forbidden"):
-            namespace.kubectl("get", *request, account)
+def test_the_chart_is_clean_and_refuses_wrong_values():
+    options = "podMonitor.jobPods prometheusRule.enabled podMonitor.enabled networkPolicy.enabled dashboards.enabled"
+    run("helm", "lint", "--strict", CHART, *(f"--set={option}=true" for option in options.split()))
+    for name, value in [("maxRuningJobs", "1"), ("logFormat", "xml"), ("watchNamespaces", "{a b}"), ("workers", "0")]:
+        with pytest.raises(CommandError, match=f"(?s)schema.*{name}"):
+            run("helm", "template", CHART, f"--set={name}={value}")
 
 
-def test_health_and_metrics_are_served(namespace, operator):
-    namespace.kubectl("apply", "-f", str(ROOT / "examples/kubernetes/hello.yaml"))
-    Job(namespace, "hello").wait_for_success()
-    assert fetch(operator.pod(), 8080, "/healthz") == "ok\n"
-    lines = fetch(operator.pod(), 8080, "/metrics").splitlines()
-    samples = dict(line.split() for line in lines if not line.startswith("#"))
-    assert float(samples['datax_operator_jobs{phase="Complete"}']) >= 1
-    assert float(samples["datax_operator_reconcile_duration_seconds_count"]) >= 1
+def test_roles_give_no_more_than_they_must(namespace, operator):
+    account = f"{operator.namespace.name}:{operator.RELEASE}"
+    here = f"--namespace={namespace.name}"
+    assert may(account, "create pods", here)
+    for request in ["get secrets", "list secrets", "get configmaps", "create dataxjobs", "patch dataxjobs",
+                    "create pods --subresource=exec", "get pods --subresource=log", "create leases"]:
+        assert not may(account, request, here), request
+    assert not may(account, "update leases/another", f"--namespace={operator.namespace.name}")
+
+    for role, can_create in [("view", False), ("edit", True), (f"{operator.RELEASE}-viewer", False)]:
+        user = f"{namespace.name}:{role}"
+        namespace.kubectl("create", "rolebinding", role, f"--clusterrole={role}", f"--serviceaccount={user}")
+        eventually(lambda: may(user, "list dataxjobs", here), f"the rights of {role}")
+        assert may(user, "create dataxjobs", here) == can_create
+        assert not may(user, "update dataxjobs --subresource=status", here)
 
 
 def test_the_spec_cannot_change(namespace):
@@ -71,3 +84,123 @@ def test_two_operators_at_once_run_each_job_once(namespace, operator, db, orders
             print(second.stderr.read())
     assert second.returncode == 0
     assert db.sql("select distinct count(*) from orders_copy group by id") == ["3"]
+
+
+class TestARestrictedRelease:
+    """The release serves one namespace, which leaves the others to an operator that a test starts itself."""
+
+    @pytest.fixture(scope="class")
+    def served(self, operator):
+        served = Namespace(f"{operator.namespace.name}-served")
+        operator.install("--set", f"watchNamespaces={{{served.name}}},replicas=2,maxRunningJobs=1,logFormat=json",
+                         "--set", "podDisruptionBudget.enabled=true,networkPolicy.enabled=true,dashboards.enabled=true")
+        eventually(lambda: len(operator.namespace.items("pods")) == 2, "the end of the old operator")
+        yield served
+        operator.install()
+        served.delete()
+
+    def test_queued_jobs_keep_their_order_through_a_change_of_leader(self, namespace, operator, served):
+        def leader():
+            holder = operator.namespace.items("leases")[0]["spec"].get("holderIdentity")
+            return next((pod for pod in operator.namespace.items("pods") if pod["metadata"]["name"] == holder), None)
+
+        elsewhere = namespace.submit(hello("elsewhere"))
+        names = ["blocker", "c", "a", "b"]
+        served.apply({"apiVersion": "v1", "kind": "List", "items": [waiting_job("blocker"), *map(hello, names[1:])]})
+        jobs = [Job(served, name) for name in names]
+        eventually(lambda: [job.status().get("phase") for job in jobs] == ["Pending", *3 * ["Queued"]], "the queue")
+        first = leader()
+        assert samples(fetch(first, 8080, "/metrics"))['datax_operator_jobs{phase="Queued"}'] == 3
+        at_work = [samples(fetch(pod, 8080, "/metrics"))["datax_operator_leader"]
+                   for pod in operator.namespace.items("pods")]
+        assert sorted(at_work) == [0, 1]
+
+        operator.namespace.kubectl("delete", "pod", first["metadata"]["name"])
+        second = eventually(leader, "a new leader")
+        eventually(lambda: samples(fetch(second, 8080, "/metrics"))["datax_operator_leader"], "its listing")
+        assert [job.status()["phase"] for job in jobs] == ["Pending", *3 * ["Queued"]]
+        assert len(served.items("pods")) == 1
+        served.kubectl("delete", "dataxjob", "blocker")
+        assert "queue" not in jobs[-1].wait_for_success()
+
+        log = operator.namespace.kubectl("logs", second["metadata"]["name"])
+        changes = [json.loads(line)["message"].split(": ")[:2] for line in log.splitlines()]
+        assert [change for change in changes if change[-1] in ("Pending", "Complete")] == [
+            [f"{served.name}/{name}", phase] for name in names[1:] for phase in ("Pending", "Complete")]
+        for pod in jobs[-1].pods():
+            lines = served.kubectl("logs", pod["metadata"]["name"]).splitlines()
+            entries = [json.loads(line) for line in lines if line != "hello from Kubernetes"]
+            assert {tuple(entry) for entry in entries} == {("time", "level", "message")}
+        assert elsewhere.status() == {}
+        assert not may(f"{operator.namespace.name}:{operator.RELEASE}", "list pods", f"--namespace={namespace.name}")
+
+    def test_a_new_token_throttling_a_forgotten_version_and_a_lost_lease(self, namespace, served, tmp_path):
+        def set_holder(name):
+            namespace.apply({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": "leader"},
+                             "spec": {"holderIdentity": name, "leaseDurationSeconds": 3}})
+
+        def answers(code, verb):
+            return local.metrics().get(f'datax_operator_api_requests_total{{code="{code}",verb="{verb}"}}', 0)
+
+        def set_categories(value):
+            run("kubectl", "patch", "crd", "dataxjobs.datax.io", "--type=json", "--patch",
+                json.dumps([{"op": "add", "path": "/spec/names/categories", "value": value}]))
+
+        namespace.kubectl("create", "rolebinding", "local", "--clusterrole=cluster-admin",
+                          f"--serviceaccount={namespace.name}:default")
+        namespace.submit(waiting_job("vanishes"))
+        set_holder("a-dead-leader")
+        with LocalOperator(tmp_path, "expired", "--namespace", namespace.name, "--lease", "leader",
+                           "--lease-namespace", namespace.name) as local:
+            eventually(lambda: "Unauthorized" in local.log(), "the refusal of the token")
+            assert (local.status_of("/healthz"), local.status_of("/readyz")) == (200, 503)
+            local.set_token(namespace.kubectl("create", "token", "default"))
+            eventually(lambda: Job(namespace, "vanishes").status().get("message"), "the first job to settle")
+            assert "standing by while a-dead-leader leads" in local.log()
+            assert local.status_of("/readyz") == 200
+
+            with throttled(namespace.name):
+                late = namespace.submit(waiting_job("late"))
+                eventually(lambda: answers(429, "PUT") >= 2, "a repeated request")
+                assert local.metrics()["datax_operator_reconcile_errors_total"] == 0, "the client itself repeats it"
+                # The server ends the watches of a definition that has changed, and forgets its history.
+                set_categories(["all"])
+                set_categories([])
+                eventually(lambda: answers(429, "WATCH"), "the end of the watch")
+                namespace.kubectl("delete", "dataxjob", "vanishes")
+            eventually(late.pods, "the throttled job")
+            eventually(lambda: answers(410, "WATCH"), "410 Gone")
+            eventually(lambda: [name for name in local.metrics() if name.startswith("datax_job_records_read")] == [
+                f'datax_job_records_read{{job_name="late",job_namespace="{namespace.name}"}}'], "a new listing")
+
+            set_holder("a-usurper")
+            assert local.process.wait(timeout=60) == 1
+            assert "lost the lease" in local.log()
+
+
+@contextlib.contextmanager
+def throttled(name):
+    """The API server answers 429 to requests for DataXJobs by the default service account of the namespace `name`."""
+    def requests_under_way():
+        levels = run("kubectl", "get", "--raw", "/debug/api_priority_and_fairness/dump_priority_levels")
+        rows = csv.DictReader(levels.splitlines(), skipinitialspace=True)
+        return [int(row["ExecutingRequests"]) for row in rows if row["PriorityLevelName"] == name]
+
+    common = {"apiVersion": "flowcontrol.apiserver.k8s.io/v1", "metadata": {"name": name}}
+    one_seat = {"nominalConcurrencyShares": 0, "borrowingLimitPercent": 0, "limitResponse": {"type": "Reject"}}
+    rule = {"subjects": [{"kind": "ServiceAccount", "serviceAccount": {"namespace": name, "name": "default"}}],
+            "resourceRules": [{"apiGroups": ["datax.io", ""], "verbs": ["*"], "namespaces": [name],
+                               "resources": ["dataxjobs", "dataxjobs/status", "services"]}]}
+    objects = json.dumps({"apiVersion": "v1", "kind": "List", "items": [
+        common | {"kind": "FlowSchema", "spec": {"priorityLevelConfiguration": {"name": name}, "rules": [rule]}},
+        common | {"kind": "PriorityLevelConfiguration", "spec": {"type": "Limited", "limited": one_seat}}]})
+    run("kubectl", "create", "-f", "-", stdin=objects)
+    try:
+        eventually(requests_under_way, "the priority level")
+        # An upload that has not ended keeps the one seat.
+        with subprocess.Popen(["kubectl", "create", f"--as=system:serviceaccount:{name}:default", "-f", "-", "--raw",
+                               f"/api/v1/namespaces/{name}/services"], stdin=subprocess.PIPE):
+            eventually(lambda: requests_under_way() == [1], "the upload")
+            yield
+    finally:
+        run("kubectl", "delete", "-f", "-", stdin=objects)
