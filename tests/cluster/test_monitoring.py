@@ -108,7 +108,7 @@ def test_every_panel_has_data_and_every_alert_fires(namespace, operator, db, ord
         assert not prometheus.history(f'ALERTS{{{ours}, job_name="orders", alertname!="DataXJobNotStarting"}}')
         assert ("DataXOperatorDown", None, None) not in prometheus.firing()
 
-        values = {}
+        values: dict[tuple, list[float]] = {}
         variables = {"namespace": namespace.name, "job": "orders", "__rate_interval": "8s", "__range": "10m"}
         for text in chart["ConfigMap"]["data"].values():
             values |= panel_values(prometheus, json.loads(text), variables)

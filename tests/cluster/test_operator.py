@@ -116,7 +116,7 @@ class TestARestrictedRelease:
         assert sorted(at_work) == [0, 1]
 
         operator.namespace.kubectl("delete", "pod", first["metadata"]["name"])
-        second = eventually(leader, "a new leader")
+        second: dict = eventually(leader, "a new leader")
         eventually(lambda: samples(fetch(second, 8080, "/metrics"))["datax_operator_leader"], "its listing")
         assert [job.status()["phase"] for job in jobs] == ["Pending", *3 * ["Queued"]]
         assert len(served.items("pods")) == 1
