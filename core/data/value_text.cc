@@ -43,7 +43,12 @@ char* ValueFormatter::FormatTemporal(int64_t value, char* out) const {
   }
   if (type_ == Type::kDate) return FormatDate(value, out);
   if (type_ == Type::kTime) return FormatTime(value, out);
-  return FormatTimestamp(value, is_instant && instant_.shows_offset ? std::optional(offset) : std::nullopt, out);
+  // Without its offset, the first pass of an hour that repeats would read back as the second.
+  const auto misreads = [&] {
+    return instant_.zone != nullptr && instant_.zone->InstantOf(value) != value - offset * kMicrosPerSecond;
+  };
+  const bool with_offset = is_instant && (instant_.shows_offset || misreads());
+  return FormatTimestamp(value, with_offset ? std::optional(offset) : std::nullopt, out);
 }
 
 std::string ValueText(const Batch& batch, const Column& column, size_t row) {

@@ -130,7 +130,7 @@ def test_text_that_is_not_unicode_is_dirty(datax, mariadb):
 
 # In 2021 Berlin's clocks showed 02:30 twice on 31 October.
 INSTANTS = [1635636600, 1635640200, 1635643800, 1635647400, 1625097600]
-WALL_CLOCKS = ["2021-10-31 01:30:00", "2021-10-31 02:30:00", "2021-10-31 02:30:00", "2021-10-31 03:30:00",
+WALL_CLOCKS = ["2021-10-31 01:30:00", "2021-10-31 02:30:00+02", "2021-10-31 02:30:00", "2021-10-31 03:30:00",
                "2021-07-01 02:00:00"]
 BERLIN = ["set time_zone = SYSTEM"]
 
@@ -183,6 +183,12 @@ def test_where_and_text_use_the_session_zone(datax, instants):
     datax.run(job(instants.reader(column=["t"], where="t <> '2021-10-31 01:30:00'",
                                   session=BERLIN), datax.to_file()))
     assert sorted(datax.written().decode().splitlines()) == sorted(WALL_CLOCKS[1:])
+
+
+def test_the_repeated_hour_survives_a_file(datax, instants):
+    datax.run(job(instants.reader(session=BERLIN), datax.to_file()))
+    datax.run(job(datax.from_file(datax.written()), instants.writer(session=BERLIN)))
+    assert_instants(instants)
 
 
 def test_timestamps_split_around_the_repeated_hour(datax, instants):
