@@ -52,6 +52,8 @@ void Declare(CLI::App& app, Arguments& arguments) {
   app.add_option("--image", pods.image, "Image of the jobs' pods")->required();
   app.add_option("--image-pull-policy", pods.pull_policy, "Pull policy of the jobs' pods")
       ->check(CLI::IsMember({"Always", "IfNotPresent", "Never"}));
+  app.add_option("--job-resources", pods.resources, "Resources of the jobs' pods as JSON, unless a job gives its own")
+      ->check(CheckResources);
   app.add_option("--key-file", arguments.key_file, "Secret key from which the jobs' tokens derive")->required();
   app.add_option("--kubeconfig", arguments.kubeconfig, "Cluster to use, if not the one that this runs in")
       ->envname("KUBECONFIG");

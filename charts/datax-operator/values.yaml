@@ -30,6 +30,10 @@ replicas: 1
 # How long the next leader waits after one has died without giving up the Lease.
 leaseSeconds: 15
 
+# Of a job's pods, unless its podTemplate gives any.
+jobResources:
+  requests: {cpu: 100m, memory: 256Mi}
+
 # These are for the operator's pods. A job's pods take theirs from its podTemplate.
 resources:
   requests: {cpu: 50m, memory: 128Mi}

@@ -25,6 +25,10 @@ struct JobBundle {
   // Has the keys `job`, `core` and `common`, with ${...} unresolved.
   std::shared_ptr<const Json> document;
   std::vector<JobParam> params;
+  // Unless empty, the job is in this key of a user's ConfigMap, which is mounted in kJobSourceFolder.
+  std::string job_file;
+  // As in RunContext.
+  bool restart = false;
 };
 
 std::string EncodeJobBundle(const JobBundle& bundle);

@@ -16,7 +16,13 @@ inline constexpr std::string_view kStepPath = "/v1/step";
 
 inline constexpr std::string_view kPodInputFolder = "/etc/datax/run";
 inline constexpr std::string_view kJobBundleFile = "job.json";
+// Within kPodInputFolder.
+inline constexpr std::string_view kJobSourceFolder = "source";
 inline std::string AssignmentFile(size_t part) { return "plan." + std::to_string(part); }
+
+inline constexpr const char* kPodNameVariable = "DATAX_POD_NAME";
+// JobOutline::job_key, once it is known.
+inline constexpr const char* kJobKeyVariable = "DATAX_JOB_KEY";
 
 inline constexpr std::string_view kPodReportPath = "/dev/termination-log";
 

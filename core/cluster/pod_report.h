@@ -13,7 +13,7 @@ namespace datax {
 struct PodReport {
   // Absent on success.
   std::optional<Error> error;
-  // Of committed tasks only.
+  // Of committed tasks only: a runner's own, or the whole job's from a coordinator that has ended the job.
   Counters counters;
 };
 

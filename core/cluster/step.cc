@@ -8,32 +8,46 @@
 namespace datax {
 namespace {
 
-constexpr EnumNames<StepKind, 5> kStepNames{"begin", "open", "close", "finish", "fail"};
+constexpr EnumNames<StepKind, 6> kStepNames{"begin", "open", "hold", "close", "finish", "fail"};
 
 }  // namespace
 
 std::string EncodeStep(const Step& step) {
-  return DumpVersioned({{"kind", kStepNames[step.kind]},
-                        {"stage", step.stage},
-                        {"channels", step.channels},
-                        {"totals", step.totals},
-                        {"reason", step.reason}});
+  Json json = {{"kind", kStepNames[step.kind]},      {"stage", step.stage},
+               {"channels", step.channels},          {"totals", step.totals},
+               {"closedTotals", step.closed_totals}, {"reason", step.reason},
+               {"coordinator", step.coordinator}};
+  if (step.planned_tasks) json["plannedTasks"] = *step.planned_tasks;
+  return DumpVersioned(std::move(json));
 }
 
 Step DecodeStep(std::string_view text) {
   const Json json = ParseVersioned(text, "the step");
-  return {kStepNames.Parse(json.at("kind")), json.at("stage"), json.at("channels"), json.at("totals"),
-          json.at("reason")};
+  return {.kind = kStepNames.Parse(json.at("kind")),
+          .stage = json.at("stage"),
+          .channels = json.at("channels"),
+          .planned_tasks = json.contains("plannedTasks") ? json["plannedTasks"].get<int>() : std::optional<int>(),
+          .totals = json.at("totals"),
+          .closed_totals = json.at("closedTotals"),
+          .reason = json.at("reason"),
+          .coordinator = json.at("coordinator")};
 }
 
 std::string EncodeJobOutline(const JobOutline& outline) {
-  return DumpVersioned({{"stages", outline.stages}, {"speed", outline.speed}, {"errorLimit", outline.error_limit}});
+  return DumpVersioned({{"stages", outline.stages},
+                        {"speed", outline.speed},
+                        {"errorLimit", outline.error_limit},
+                        {"jobKey", outline.job_key}});
 }
 
 JobOutline DecodeJobOutline(std::string_view text) {
   const Json json = ParseVersioned(text, "the job's outline");
-  return {json.at("stages"), json.at("speed"), json.at("errorLimit")};
+  return {json.at("stages"), json.at("speed"), json.at("errorLimit"), json.at("jobKey")};
 }
+
+std::string EncodeTotals(const Counters& totals) { return DumpVersioned({{"totals", totals}}); }
+
+Counters DecodeTotals(std::string_view text) { return ParseVersioned(text, "the totals").at("totals"); }
 
 std::string EncodeSlices(const Slices& slices) { return DumpVersioned(slices); }
 

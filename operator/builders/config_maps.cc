@@ -29,19 +29,22 @@ Json BuildJobConfigMap(const DataXJob& job, std::string_view token) {
     if (job.spec->contains(key)) document[key] = job.spec->at(key);
   }
   Json config_map = ImmutableConfigMap(job.ref, JobConfigMapName(job.ref));
-  config_map["data"][kJobBundleFile] = EncodeJobBundle({.run_id = RunId(job.ref),
-                                                        .token_digest = Sha256(token),
-                                                        .document = std::make_shared<const Json>(std::move(document)),
-                                                        .params = BundleParams(*job.spec)});
+  config_map["data"][kJobBundleFile] =
+      EncodeJobBundle({.run_id = RunId(job.ref),
+                       .token_digest = Sha256(token),
+                       .document = std::make_shared<const Json>(std::move(document)),
+                       .params = BundleParams(*job.spec),
+                       .job_file = job.spec->value("/jobFrom/configMapKeyRef/key"_json_pointer, ""),
+                       .restart = job.spec->value("restart", false)});
   return config_map;
 }
 
-std::vector<Json> BuildPlanConfigMaps(const ObjectRef& job, const Assignment& assignment) {
+std::vector<Json> BuildPlanConfigMaps(const ObjectRef& job, int author, const Assignment& assignment) {
   const std::string bytes = EncodeAssignment(assignment);
   std::vector<Json> parts;
   for (size_t part = 0; part * kPlanPartBytes < bytes.size(); ++part) {
-    Json& config_map = parts.emplace_back(
-        ImmutableConfigMap(job, PlanConfigMapName(job, assignment.stage, assignment.group.id, static_cast<int>(part))));
+    Json& config_map = parts.emplace_back(ImmutableConfigMap(
+        job, PlanConfigMapName(job, assignment.stage, assignment.group.id, author, static_cast<int>(part))));
     config_map["binaryData"][AssignmentFile(part)] =
         EncodeBase64(std::string_view(bytes).substr(part * kPlanPartBytes, kPlanPartBytes));
   }

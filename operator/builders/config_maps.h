@@ -13,6 +13,6 @@ namespace datax::k8s {
 Json BuildJobConfigMap(const DataXJob& job, std::string_view token);
 
 // Hold one runner's Assignment, in as many parts as the size limit of a ConfigMap calls for.
-std::vector<Json> BuildPlanConfigMaps(const ObjectRef& job, const Assignment& assignment);
+std::vector<Json> BuildPlanConfigMaps(const ObjectRef& job, int author, const Assignment& assignment);
 
 }  // namespace datax::k8s

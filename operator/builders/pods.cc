@@ -49,12 +49,21 @@ Json MergedSpec(const Json& template_spec, const PodDefaults& defaults) {
       containers.push_back(container);
     }
   }
+  if (!containers[0].contains("resources")) containers[0]["resources"] = Json::parse(defaults.resources);
   spec["containers"] = std::move(containers);
   return spec;
 }
 
-void MountInput(Json& spec, const std::vector<std::string>& config_maps) {
+// Optional, so that the coordinator starts and says what is missing. The kubelet would only say ContainerCreating.
+Json JobFileSource(const Json& reference) {
+  const std::string key = reference.at("key");
+  const Json item = {{"key", key}, {"path", std::string(kJobSourceFolder) + "/" + key}};
+  return {{"configMap", {{"name", reference.at("name")}, {"optional", true}, {"items", Json::array({item})}}}};
+}
+
+void MountInput(Json& spec, const Json& job_spec, const std::vector<std::string>& config_maps) {
   Json sources = Json::array();
+  if (job_spec.contains("jobFrom")) sources.push_back(JobFileSource(job_spec["jobFrom"].at("configMapKeyRef")));
   for (const std::string& name : config_maps) sources.push_back({{"configMap", {{"name", name}}}});
   spec["volumes"].push_back({{"name", kInputVolume}, {"projected", {{"sources", sources}}}});
   spec["containers"][0]["volumeMounts"].push_back(
@@ -70,15 +79,15 @@ void MountScratch(Json& spec) {
   spec["volumes"].push_back({{"name", kScratchVolume}, {"emptyDir", Json::object()}});
 }
 
-Json BuildPod(const DataXJob& job, const std::string& name, std::string_view command,
+Json BuildPod(const DataXJob& job, const JobStatus& status, const PodRecord& record, std::string_view command,
               const std::vector<std::string>& config_maps, const PodDefaults& defaults) {
   Json pod = job.spec->value("podTemplate", Json::object());
-  pod.merge_patch(ChildObject(job.ref, "Pod", name));
+  pod.merge_patch(ChildObject(job.ref, "Pod", record.name));
   Json& spec = pod["spec"] = MergedSpec(pod.value("spec", Json::object()), defaults);
-  // A second run of the program would repeat rows.
+  // Only the operator knows whether a second run of the program is safe.
   spec["restartPolicy"] = "Never";
   spec["schedulingGates"].push_back({{"name", kLaunchGate}});
-  MountInput(spec, config_maps);
+  MountInput(spec, *job.spec, config_maps);
   MountScratch(spec);
 
   Json& container = spec["containers"][0];
@@ -91,23 +100,34 @@ Json BuildPod(const DataXJob& job, const std::string& name, std::string_view com
   container["ports"].push_back({{"name", "metrics"}, {"containerPort", kPodPort}});
   if (defaults.json_logs) container["env"].push_back({{"name", kLogFormatVariable}, {"value", "json"}});
   for (const Json& variable : ParamEnvironment(*job.spec)) container["env"].push_back(variable);
-  pod["metadata"]["labels"]["app.kubernetes.io/component"] = command;
+  container["env"].push_back({{"name", kPodNameVariable}, {"value", record.name}});
+  if (status.outline) container["env"].push_back({{"name", kJobKeyVariable}, {"value", status.outline->job_key}});
+  Json& labels = pod["metadata"]["labels"];
+  labels["app.kubernetes.io/component"] = command;
+  labels[kAttemptLabel] = std::to_string(record.attempt);
+  // It would make the coordinator pass for a runner.
+  labels.erase(kTaskGroupLabel);
   return pod;
 }
 
 }  // namespace
 
-Json BuildCoordinatorPod(const DataXJob& job, const PodDefaults& defaults) {
-  return BuildPod(job, CoordinatorPodName(job.ref), kCoordinatorCommand, {JobConfigMapName(job.ref)}, defaults);
+std::string CheckResources(const std::string& text) {
+  return Json::parse(text, nullptr, false).is_object() ? "" : "must be a JSON object";
 }
 
-Json BuildRunnerPod(const DataXJob& job, int stage, const GroupStatus& group, const PodDefaults& defaults) {
+Json BuildCoordinatorPod(const DataXJob& job, const JobStatus& status, const PodDefaults& defaults) {
+  return BuildPod(job, status, status.coordinator, kCoordinatorCommand, {JobConfigMapName(job.ref)}, defaults);
+}
+
+Json BuildRunnerPod(const DataXJob& job, const JobStatus& status, const GroupStatus& group,
+                    const PodDefaults& defaults) {
   std::vector<std::string> config_maps{JobConfigMapName(job.ref)};
   for (int part = 0; part < group.plan_parts; ++part) {
-    config_maps.push_back(PlanConfigMapName(job.ref, stage, group.id, part));
+    config_maps.push_back(PlanConfigMapName(job.ref, status.stage, group.id, status.plan.value().author, part));
   }
-  Json pod = BuildPod(job, group.pod.name, kTaskGroupCommand, config_maps, defaults);
-  pod["metadata"]["labels"][kStageLabel] = std::to_string(stage);
+  Json pod = BuildPod(job, status, group.pod, kTaskGroupCommand, config_maps, defaults);
+  pod["metadata"]["labels"][kStageLabel] = std::to_string(status.stage);
   pod["metadata"]["labels"][kTaskGroupLabel] = std::to_string(group.id);
   return pod;
 }

@@ -12,11 +12,18 @@ namespace datax::k8s {
 struct PodDefaults {
   std::string image;
   std::string pull_policy = "IfNotPresent";
+  // As JSON. A podTemplate that gives any resources replaces them whole, lest a request exceed its limit.
+  std::string resources = R"({"requests": {"cpu": "100m", "memory": "256Mi"}})";
   bool json_logs = false;
 };
 
-Json BuildCoordinatorPod(const DataXJob& job, const PodDefaults& defaults);
-Json BuildRunnerPod(const DataXJob& job, int stage, const GroupStatus& group, const PodDefaults& defaults);
+// What is wrong with `text` as PodDefaults::resources; empty if nothing is.
+std::string CheckResources(const std::string& text);
+
+// The pods that `status` names.
+Json BuildCoordinatorPod(const DataXJob& job, const JobStatus& status, const PodDefaults& defaults);
+Json BuildRunnerPod(const DataXJob& job, const JobStatus& status, const GroupStatus& group,
+                    const PodDefaults& defaults);
 
 // Strategic merge patches.
 Json ReleasePodPatch();

@@ -4,7 +4,9 @@
 
 namespace datax::k8s {
 
-bool HoldsSlot(const JobStatus& status) { return status.start_time && !status.finished(); }
+bool HoldsSlot(const JobStatus& status) {
+  return status.start_time && !status.finished() && status.phase != Phase::kSuspended;
+}
 
 int64_t QueueTicket(const DataXJob& job) {
   return job.queue_ticket ? *job.queue_ticket : std::stoll(job.resource_version);

@@ -110,12 +110,13 @@ bool Controller::RunPass(const DataXJob& job, Memory& memory) {
     LogInfo("{}: {}", Describe(job), kQueuedPhase);
     return true;
   }
-  if (job.queue_ticket || FormatStatus(decision.status, job.generation) != FormatStatus(job.status, job.generation)) {
+  if (job.queue_ticket ||
+      FormatStatus(decision.status, job.generation) != FormatStatus(job.status, job.observed_generation)) {
     StoreStatus(job, StatusUpdate(job, decision.status), memory);
     metrics_.CountChange(job, decision.status, Time::clock::now());
     LogChange(job, decision.status);
   }
-  Execute(std::move(decision.actions), job, client_, options_.pod_defaults, *memory.observer);
+  Execute(decision, job, client_, options_.pod_defaults, *memory.observer);
   if (decision.wake_at) queue_->Add(job.ref.uid, *decision.wake_at - Time::clock::now());
   return !job.status.finished();
 }

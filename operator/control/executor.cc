@@ -3,7 +3,9 @@
 #include <exception>
 #include <nlohmann/json.hpp>
 
+#include "core/base/log.h"
 #include "operator/builders/config_maps.h"
+#include "operator/builders/events.h"
 #include "operator/model/names.h"
 
 namespace datax::k8s {
@@ -20,6 +22,7 @@ void UnlessGone(const std::function<void()>& request) {
 
 struct Executor {
   const DataXJob& job;
+  const JobStatus& status;
   const KubeClient& client;
   const PodDefaults& defaults;
   JobObserver& observer;
@@ -27,11 +30,9 @@ struct Executor {
 
   void operator()(const CreateCoordinator& /*action*/) {
     Create(kConfigMaps, BuildJobConfigMap(job, observer.token()));
-    Create(kPods, BuildCoordinatorPod(job, defaults));
+    Create(kPods, BuildCoordinatorPod(job, status, defaults));
   }
-  void operator()(const CreateRunner& action) {
-    Create(kPods, BuildRunnerPod(job, action.stage, action.group, defaults));
-  }
+  void operator()(const CreateRunner& action) { Create(kPods, BuildRunnerPod(job, status, action.group, defaults)); }
   void operator()(const ReleasePod& action) const {
     UnlessGone([&] { client.Patch(kPods, action.pod, ReleasePodPatch()); });
   }
@@ -41,23 +42,34 @@ struct Executor {
   void operator()(const DeletePod& action) const {
     UnlessGone([&] { client.Delete(kPods, action.pod); });
   }
+  void operator()(const DeleteJob& /*action*/) const {
+    UnlessGone([&] { client.Delete(kDataXJobs, job.ref); });
+  }
+  void operator()(const RecordEvent& action) const {
+    try {
+      client.Create(kEvents, BuildEvent(job.ref, action, Time::clock::now()));
+    } catch (const ApiError& error) {
+      LogWarning("{}/{}: cannot record an Event: {}", job.ref.name_space, job.ref.name, error.what());
+    }
+  }
   void operator()(const AskCoordinator& action) const { observer.Start(action); }
   void operator()(const ScrapeRunners& action) const { observer.Start(action); }
 
   void operator()(StorePlan& action) {
-    StoredPlan stored{action.stage};
+    StoredPlan stored{action.stage, action.status};
     const int job_channels = action.plan.channels();
     for (GroupPlan& group : action.plan.groups) {
-      GroupStatus status{.id = group.id,
-                         .channels = group.channels,
-                         .tasks = static_cast<int>(group.tasks.size()),
-                         .weight = group.weight(),
-                         .pod = {.name = RunnerPodName(job.ref, action.stage, group.id)}};
-      for (const Json& part : BuildPlanConfigMaps(job.ref, {action.stage, job_channels, std::move(group)})) {
+      GroupStatus entry{.id = group.id,
+                        .channels = group.channels,
+                        .tasks = static_cast<int>(group.tasks.size()),
+                        .weight = group.weight(),
+                        .pod = {.name = RunnerPodName(job.ref, action.stage, group.id)}};
+      for (const Json& part :
+           BuildPlanConfigMaps(job.ref, action.status.author, {action.stage, job_channels, std::move(group)})) {
         Create(kConfigMaps, part);
-        ++status.plan_parts;
+        ++entry.plan_parts;
       }
-      stored.groups.push_back(std::move(status));
+      stored.groups.push_back(std::move(entry));
     }
     observer.NoteStoredPlan(std::move(stored));
   }
@@ -76,11 +88,11 @@ struct Executor {
 
 }  // namespace
 
-void Execute(std::vector<Action> actions, const DataXJob& job, const KubeClient& client, const PodDefaults& defaults,
+void Execute(Decision& decision, const DataXJob& job, const KubeClient& client, const PodDefaults& defaults,
              JobObserver& observer) {
-  Executor executor{job, client, defaults, observer};
+  Executor executor{job, decision.status, client, defaults, observer};
   std::exception_ptr first_failure;
-  for (Action& action : actions) {
+  for (Action& action : decision.actions) {
     try {
       std::visit(executor, action);
     } catch (const std::exception&) {

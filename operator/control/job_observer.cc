@@ -24,7 +24,7 @@ std::shared_ptr<HttpClient> ClientFor(const std::string& ip, const HttpOptions& 
 StepAnswer::Kind Classify(const HttpResponse& response) {
   if (response.status == kStepDone) return StepAnswer::Kind::kDone;
   if (response.status == kStepRunning) return StepAnswer::Kind::kRunning;
-  // A 5xx comes from a proxy on the way.
+  // A 5xx comes from a proxy on the way, or is kStepMisdirected.
   return response.status == 0 || response.status >= 500 ? StepAnswer::Kind::kUnreachable : StepAnswer::Kind::kRefused;
 }
 
@@ -56,8 +56,11 @@ void JobObserver::OnAnswer(const Step& step, HttpResponse response) {
   asking_.reset();
   // A request that crossed the answer "done" must not undo it, as it would if the coordinator has exited since.
   if (seen_.answer && seen_.answer->step.IsSameStep(step) && seen_.answer->kind == StepAnswer::Kind::kDone) return;
-  seen_.answer = {step, Classify(response), std::make_shared<const std::string>(std::move(response.body)),
-                  Time::clock::now()};
+  const Time now = Time::clock::now();
+  const bool was_silent = seen_.answer && seen_.answer->kind == StepAnswer::Kind::kUnreachable &&
+                          seen_.answer->step.coordinator == step.coordinator;
+  seen_.answer = {step, Classify(response), std::make_shared<const std::string>(std::move(response.body)), now,
+                  was_silent ? seen_.answer->silent_since : now};
   wake_();
 }
 
@@ -84,7 +87,7 @@ void JobObserver::Start(const ScrapeRunners& scrape) {
 // A round is shown only when it is whole, so that a job of many groups has its status written once for each round.
 void JobObserver::OnScraped(const std::string& pod_uid, const std::optional<Counters>& counters) {
   const std::lock_guard lock(mutex_);
-  if (counters) round_.counters[pod_uid] = *counters;
+  round_.Add(pod_uid, counters, seen_.latest_scrape);
   if (--unanswered_scrapes_ > 0) return;
   seen_.previous_scrape = std::exchange(seen_.latest_scrape, std::move(round_));
   wake_();

@@ -15,8 +15,10 @@ DataXJob ParseDataXJob(const Json& json) {
     return DataXJob{.ref = ref,
                     .resource_version = metadata.at("resourceVersion"),
                     .generation = metadata.at("generation"),
+                    .observed_generation = status.value("observedGeneration", int64_t{0}),
                     .deleting = metadata.contains("deletionTimestamp"),
                     .spec = std::make_shared<const Json>(json.at("spec")),
+                    .policy = ParseJobPolicy(json.at("spec")),
                     .status = ParseStatus(UnmarkQueued(status)),
                     .created = ParseTime(metadata.at("creationTimestamp")),
                     .queue_ticket = status.contains("queue") ? status["queue"].at("ticket").get<int64_t>()

@@ -6,6 +6,7 @@
 
 #include "core/base/json.h"
 #include "operator/kube/kube_client.h"
+#include "operator/model/job_policy.h"
 #include "operator/model/job_status.h"
 
 namespace datax::k8s {
@@ -14,9 +15,12 @@ struct DataXJob {
   ObjectRef ref;
   std::string resource_version;
   int64_t generation = 0;
+  // The generation that the stored status was made for.
+  int64_t observed_generation = 0;
   bool deleting = false;
   // The operator passes it on and never resolves or interprets the job in it.
   std::shared_ptr<const Json> spec;
+  JobPolicy policy;
   JobStatus status;
   Time created;
   // Set while it shows as Queued.

@@ -10,7 +10,7 @@ Counters JobStatus::StageTotals() const {
   return totals;
 }
 
-Counters JobStatus::Totals() const { return StageTotals() += earlier_stages; }
+Counters JobStatus::Totals() const { return final_totals.value_or(StageTotals() += earlier_stages); }
 
 int JobStatus::PercentDone() const {
   if (phase == Phase::kComplete) return 100;

@@ -19,6 +19,8 @@ std::string Abbreviate(std::string_view name, std::string_view hashed, std::stri
 
 std::string ChildName(const ObjectRef& job, std::string_view suffix) { return Abbreviate(job.name, job.uid, suffix); }
 
+std::string AttemptSuffix(int attempt) { return attempt == 0 ? "" : fmt::format("-r{}", attempt); }
+
 }  // namespace
 
 std::string JobLabelValue(const ObjectRef& job) {
@@ -29,14 +31,16 @@ std::string RunId(const ObjectRef& job) { return ReplaceAll(job.uid, "-", ""); }
 
 std::string JobConfigMapName(const ObjectRef& job) { return ChildName(job, "-job"); }
 
-std::string CoordinatorPodName(const ObjectRef& job) { return ChildName(job, "-coordinator"); }
-
-std::string RunnerPodName(const ObjectRef& job, int stage, int group) {
-  return ChildName(job, fmt::format("-s{}-g{}", stage, group));
+std::string CoordinatorPodName(const ObjectRef& job, int attempt) {
+  return ChildName(job, "-coordinator" + AttemptSuffix(attempt));
 }
 
-std::string PlanConfigMapName(const ObjectRef& job, int stage, int group, int part) {
-  return ChildName(job, fmt::format("-s{}-g{}-plan{}", stage, group, part));
+std::string RunnerPodName(const ObjectRef& job, int stage, int group, int attempt) {
+  return ChildName(job, fmt::format("-s{}-g{}{}", stage, group, AttemptSuffix(attempt)));
+}
+
+std::string PlanConfigMapName(const ObjectRef& job, int stage, int group, int author, int part) {
+  return ChildName(job, fmt::format("-s{}-g{}-plan{}{}", stage, group, part, AttemptSuffix(author)));
 }
 
 }  // namespace datax::k8s

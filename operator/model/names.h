@@ -10,10 +10,12 @@ namespace datax::k8s {
 inline constexpr std::string_view kJobApiVersion = "datax.io/v1alpha1";
 inline constexpr std::string_view kJobKind = "DataXJob";
 inline constexpr Resource kDataXJobs{"/apis/datax.io/v1alpha1", "dataxjobs"};
+inline constexpr Resource kEvents{"/api/v1", "events"};
 
 inline constexpr std::string_view kJobLabel = "datax.io/job";
 inline constexpr std::string_view kStageLabel = "datax.io/stage";
 inline constexpr std::string_view kTaskGroupLabel = "datax.io/task-group";
+inline constexpr std::string_view kAttemptLabel = "datax.io/attempt";
 
 // The container that runs our program, in a job's pods and in its podTemplate.
 inline constexpr std::string_view kMainContainer = "datax";
@@ -28,8 +30,8 @@ std::string RunId(const ObjectRef& job);
 
 // These are DNS labels, the same for every operator, and differ from those of an earlier job of the same name.
 std::string JobConfigMapName(const ObjectRef& job);
-std::string CoordinatorPodName(const ObjectRef& job);
-std::string RunnerPodName(const ObjectRef& job, int stage, int group);
-std::string PlanConfigMapName(const ObjectRef& job, int stage, int group, int part);
+std::string CoordinatorPodName(const ObjectRef& job, int attempt = 0);
+std::string RunnerPodName(const ObjectRef& job, int stage, int group, int attempt = 0);
+std::string PlanConfigMapName(const ObjectRef& job, int stage, int group, int author, int part);
 
 }  // namespace datax::k8s

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "operator/model/names.h"
@@ -53,6 +54,18 @@ std::string Trouble(const Json& status) {
   return ContainerTrouble(status);
 }
 
+std::optional<int> NumberLabel(const Json& metadata, std::string_view label) {
+  const std::string text = Field(metadata, "labels").value(label, "");
+  int number = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) return std::nullopt;
+  return number;
+}
+
+bool IsDisrupted(const Json& status) {
+  const Json* condition = FindEntry(Field(status, "conditions"), "type", "DisruptionTarget");
+  return condition != nullptr && condition->at("status") == "True";
+}
+
 PodPhase ParsePhase(const std::string& phase) {
   if (phase == "Succeeded" || phase == "Failed") return PodPhase::kEnded;
   return phase == "Running" ? PodPhase::kRunning : PodPhase::kPending;
@@ -65,8 +78,12 @@ Pod ParsePod(const Json& json) {
   const Json& spec = Field(json, "spec");
   const Json& status = Field(json, "status");
   Pod pod{.ref = {metadata.at("namespace"), metadata.at("name"), metadata.at("uid")},
+          .group = NumberLabel(metadata, kTaskGroupLabel),
+          .stage = NumberLabel(metadata, kStageLabel).value_or(0),
+          .attempt = NumberLabel(metadata, kAttemptLabel).value_or(0),
           .gated = FindEntry(Field(spec, "schedulingGates"), "name", kLaunchGate) != nullptr,
           .deleting = metadata.contains("deletionTimestamp"),
+          .disrupted = IsDisrupted(status),
           .told_to_stop = spec.value("activeDeadlineSeconds", int64_t{0}) == kStopDeadlineSeconds,
           .phase = ParsePhase(status.value("phase", "")),
           .ip = status.value("podIP", "")};

@@ -24,8 +24,14 @@ struct Pod {
   ObjectRef ref;
   // Of the DataXJob that controls it; empty if none does.
   std::string owner_uid;
+  // From its labels. The coordinator has no group, and its stage means nothing.
+  std::optional<int> group;
+  int stage = 0;
+  int attempt = 0;
   bool gated = false;
   bool deleting = false;
+  // Evicted, preempted or shut down with its node.
+  bool disrupted = false;
   bool told_to_stop = false;
   PodPhase phase = PodPhase::kPending;
   std::string ip;

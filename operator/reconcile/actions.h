@@ -12,11 +12,10 @@
 // Every action is safe to repeat, and safe to take on the word of a cache that is out of date.
 namespace datax::k8s {
 
-// Pods are created behind kLaunchGate, so creating one starts nothing.
+// These two make the pod that the status names. Pods are created behind kLaunchGate, so creating one starts nothing.
 struct CreateCoordinator {};
 
 struct CreateRunner {
-  int stage = 0;
   GroupStatus group;
 };
 
@@ -37,6 +36,7 @@ struct DeletePod {
 // Leads to Observations::stored_plan.
 struct StorePlan {
   int stage = 0;
+  PlanStatus status;
   Plan plan;
 };
 
@@ -57,7 +57,16 @@ struct ScrapeRunners {
   std::vector<Target> targets;
 };
 
+// An Event on the job. Unlike the other actions it is asked for once, and may be lost.
+struct RecordEvent {
+  bool warning = false;
+  std::string reason;
+  std::string message;
+};
+
+struct DeleteJob {};
+
 using Action = std::variant<CreateCoordinator, CreateRunner, ReleasePod, StopPod, DeletePod, StorePlan, AskCoordinator,
-                            ScrapeRunners>;
+                            ScrapeRunners, RecordEvent, DeleteJob>;
 
 }  // namespace datax::k8s

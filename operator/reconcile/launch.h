@@ -7,8 +7,10 @@
 // gets no second pod. Neither a crash between the steps nor a stale cache can make a program run twice.
 namespace datax::k8s {
 
-// Brings the status' records up to date with the pods, and fails the job if one of them has failed.
-void TrackPods(Pass& pass);
+// How long a new coordinator waits for the old one, which may hold locks. One on a lost node never reports its end.
+inline constexpr std::chrono::seconds kHandoverWait{45};
+
+void LaunchCoordinator(Pass& pass);
 
 // Takes the next step for each pod that the status calls for.
 void LaunchPods(Pass& pass);

@@ -9,7 +9,7 @@ namespace datax::k8s {
 namespace {
 
 void Begin(Pass& pass) {
-  const std::string* result = AwaitStep(pass, {.kind = StepKind::kBegin});
+  const std::string* result = AwaitStep(pass, StepKind::kBegin);
   if (result == nullptr) return;
   pass.status.outline = DecodeJobOutline(*result);
   pass.status.phase = Phase::kPreparing;
@@ -17,19 +17,24 @@ void Begin(Pass& pass) {
 
 void Prepare(Pass& pass) {
   JobStatus& status = pass.status;
-  if (const auto& stored = pass.seen.stored_plan; stored && stored->stage == status.stage) {
+  const int author = status.coordinator.attempt;
+  // The plan of a coordinator that has been replaced is dropped, since the new one may be splitting afresh.
+  if (const auto& stored = pass.seen.stored_plan;
+      stored && stored->stage == status.stage && stored->status.author == author) {
+    status.plan = stored->status;
     status.groups = stored->groups;
     status.phase = Phase::kRunning;
     return;
   }
   // The coordinator repeats its answer and planning is deterministic, so an operator that is killed while it stores
   // a plan leaves parts that the next one agrees with.
+  const std::string* answer = AwaitStep(pass, StepKind::kOpen);
+  if (answer == nullptr) return;
   const Speed& speed = status.outline.value().speed;
-  const int channels = speed.ChannelCount();
-  if (const std::string* slices = AwaitStep(pass, {StepKind::kOpen, status.stage, channels})) {
-    pass.actions.emplace_back(
-        StorePlan{status.stage, MakePlan(DecodeSlices(*slices), channels, speed.channels_per_group)});
-  }
+  Slices slices = DecodeSlices(*answer);
+  const PlanStatus plan{author, author, slices.recorded};
+  pass.actions.emplace_back(
+      StorePlan{status.stage, plan, MakePlan(std::move(slices), speed.ChannelCount(), speed.channels_per_group)});
 }
 
 // A group that is past the limit by itself is left to fail by itself, since it can name the row.
@@ -40,24 +45,42 @@ void CheckErrorLimit(Pass& pass) {
   if (const auto violation = limit.Violation(pass.status.StageTotals(), false)) pass.Fail("ErrorLimit", *violation);
 }
 
+// Returns whether the current coordinator has the stage open.
+bool Hold(Pass& pass) {
+  int& holder = pass.status.plan.value().holder;
+  const int attempt = pass.status.coordinator.attempt;
+  if (holder == attempt) return true;
+  const std::string* outline = AwaitStep(pass, StepKind::kHold);
+  if (outline == nullptr) return false;
+  // It may have been raised in the job's ConfigMap, so that the job could be resumed.
+  pass.status.outline.value().error_limit = DecodeJobOutline(*outline).error_limit;
+  holder = attempt;
+  return true;
+}
+
 void Run(Pass& pass) {
   const auto succeeded = [](const GroupStatus& group) { return group.pod.state == PodState::kSucceeded; };
-  if (std::ranges::all_of(pass.status.groups, succeeded)) {
+  const bool held = Hold(pass);
+  if (held && std::ranges::all_of(pass.status.groups, succeeded)) {
     pass.status.phase = Phase::kClosing;
     return;
   }
   FollowRunners(pass);
-  CheckErrorLimit(pass);
+  if (held) CheckErrorLimit(pass);
 }
 
 void Close(Pass& pass) {
   JobStatus& status = pass.status;
-  if (!AwaitStep(pass, {.kind = StepKind::kClose, .stage = status.stage, .totals = status.StageTotals()})) return;
+  const std::string* answer = AwaitStep(pass, StepKind::kClose);
+  if (answer == nullptr) return;
+  const Counters totals = DecodeTotals(*answer);
+  status.plan.reset();
   if (status.stage + 1 >= status.outline.value().stages) {
+    status.final_totals = totals;
     status.phase = Phase::kFinishing;
     return;
   }
-  status.earlier_stages = status.Totals();
+  status.earlier_stages = totals;
   status.groups.clear();
   ++status.stage;
   status.phase = Phase::kPreparing;
@@ -65,7 +88,7 @@ void Close(Pass& pass) {
 
 void Finish(Pass& pass) {
   // The coordinator exits after this step, so its report stands in for an answer that was lost.
-  if (pass.status.coordinator.state == PodState::kSucceeded || AwaitStep(pass, {.kind = StepKind::kFinish})) {
+  if (pass.status.coordinator.state == PodState::kSucceeded || AwaitStep(pass, StepKind::kFinish)) {
     pass.status.coordinator.state = PodState::kSucceeded;
     pass.End(Phase::kComplete);
   }

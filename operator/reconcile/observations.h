@@ -20,6 +20,8 @@ struct StepAnswer {
   // The step's result, or what went wrong. Shared, since a list of slices can be tens of megabytes.
   std::shared_ptr<const std::string> text;
   Time time;
+  // For kUnreachable: the first of the requests in a row that got no answer.
+  Time silent_since;
 };
 
 // One round over a job's runners.
@@ -27,10 +29,18 @@ struct Scrape {
   Time time;
   // By pod uid. A pod that did not answer is absent.
   std::map<std::string, Counters> counters;
+  // The first of the rounds in a row in which a pod did not answer.
+  std::map<std::string, Time> silent_since;
+  // The last round in which a pod that answers had moved rows.
+  std::map<std::string, Time> moved_at;
+
+  // Notes what a pod has said in this round, which follows `previous`.
+  void Add(const std::string& pod_uid, const std::optional<Counters>& answer, const Scrape& previous);
 };
 
 struct StoredPlan {
   int stage = 0;
+  PlanStatus status;
   std::vector<GroupStatus> groups;
 };
 

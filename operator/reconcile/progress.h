@@ -9,7 +9,4 @@ inline constexpr std::chrono::seconds kScrapeInterval{2};
 // Takes the running groups' totals from the latest scrape, and asks for the next one when it is due.
 void FollowRunners(Pass& pass);
 
-// Sets the status' speed and message, which are for people and decide nothing.
-void Summarize(Pass& pass);
-
 }  // namespace datax::k8s

@@ -1,11 +1,13 @@
 #include "operator/reconcile/reconcile.h"
 
 #include "operator/model/names.h"
+#include "operator/reconcile/interruptions.h"
 #include "operator/reconcile/launch.h"
 #include "operator/reconcile/lifecycle.h"
 #include "operator/reconcile/pass.h"
-#include "operator/reconcile/progress.h"
 #include "operator/reconcile/stopping.h"
+#include "operator/reconcile/summary.h"
+#include "operator/reconcile/tracking.h"
 
 namespace datax::k8s {
 namespace {
@@ -15,14 +17,18 @@ void ReconcileUnfinished(Pass& pass) {
     pass.status.start_time = pass.now;
     pass.status.coordinator.name = CoordinatorPodName(pass.job);
   }
-  if (const auto& refusal = pass.seen.refusal; refusal && refusal->permanent)
+  if (const auto& refusal = pass.seen.refusal; refusal && refusal->permanent) {
     pass.Fail("InvalidSpec", refusal->message);
+  }
   TrackPods(pass);
+  FollowSuspend(pass);
+  EnforceDeadline(pass);
   AdvanceJob(pass);
   if (pass.failing()) {
     StopJob(pass);
-  } else {
-    LaunchPods(pass);
+  } else if (!pass.status.finished()) {
+    StopSuperseded(pass);
+    if (pass.status.phase != Phase::kSuspended) LaunchPods(pass);
   }
   Summarize(pass);
 }
@@ -33,9 +39,13 @@ Decision Reconcile(const DataXJob& job, std::span<const Pod> pods, const Observa
   // The garbage collector is removing its pods, and they are not to be mourned or replaced.
   if (job.deleting) return {job.status};
 
-  Pass pass{job.ref, pods, seen, now, job.status};
+  Pass pass{job.ref, job.policy, pods, seen, now, job.status};
+  ResumeIfAsked(pass);
   if (!pass.status.finished()) ReconcileUnfinished(pass);
-  if (pass.status.finished()) StopLeftovers(pass);
+  if (pass.status.finished()) {
+    StopLeftovers(pass);
+    Expire(pass);
+  }
   return {std::move(pass.status), std::move(pass.actions), pass.wake_at};
 }
 

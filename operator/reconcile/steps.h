@@ -6,10 +6,10 @@
 
 namespace datax::k8s {
 
-// What the coordinator last answered to `step`; null if the last answer is to another step.
-const StepAnswer* AnswerTo(const Pass& pass, const Step& step);
+// What the current coordinator last answered to this step of the current stage; null if it answered another.
+const StepAnswer* AnswerTo(const Pass& pass, StepKind kind);
 
-// The result of `step` if the coordinator has done it. Otherwise null, and the coordinator is asked if it can be.
-const std::string* AwaitStep(Pass& pass, const Step& step);
+// The step's result if the coordinator has done it. Otherwise null, and the coordinator is asked if it can be.
+const std::string* AwaitStep(Pass& pass, StepKind kind);
 
 }  // namespace datax::k8s

@@ -1,5 +1,6 @@
 #include "operator/reconcile/stopping.h"
 
+#include "operator/reconcile/launch.h"
 #include "operator/reconcile/steps.h"
 
 namespace datax::k8s {
@@ -18,11 +19,22 @@ void Halt(Pass& pass, const Pod& pod) {
   }
 }
 
+bool IsCurrentCoordinator(const Pass& pass, const Pod& pod) { return pod.ref.name == pass.status.coordinator.name; }
+
+// Only of a pod that is provably older than its record, so that an old copy of the status condemns no new pod.
+bool IsSuperseded(const JobStatus& status, const Pod& pod) {
+  if (pod.group && pod.stage != status.stage) return pod.stage < status.stage;
+  if (pod.group && (*pod.group < 0 || *pod.group >= std::ssize(status.groups))) return false;
+  const PodRecord& record = pod.group ? status.groups[static_cast<size_t>(*pod.group)].pod : status.coordinator;
+  const bool is_twin = pod.ref.name == record.name && !record.uid.empty() && pod.ref.uid != record.uid;
+  return pod.attempt < record.attempt || is_twin;
+}
+
 // Returns whether all have ended.
 bool StopRunners(Pass& pass) {
   bool all_ended = true;
   for (const Pod& pod : pass.pods) {
-    if (pod.ended() || pod.ref.uid == pass.status.coordinator.uid) continue;
+    if (pod.ended() || IsCurrentCoordinator(pass, pod)) continue;
     Halt(pass, pod);
     all_ended = false;
   }
@@ -31,39 +43,43 @@ bool StopRunners(Pass& pass) {
 
 // Returns whether it has ended.
 bool StopCoordinator(Pass& pass) {
-  const Pod* coordinator = pass.Find(pass.status.coordinator);
+  PodRecord& record = pass.status.coordinator;
+  // The first coordinator has nothing to clean up if it has not started.
+  const bool awaited = record.attempt > 0 && record.state == PodState::kPending &&
+                       !pass.Reached(pass.status.failure->time + kCleanerWait);
+  if (awaited) {
+    LaunchCoordinator(pass);
+    return false;
+  }
+  if (record.uid.empty()) record.state = PodState::kStopped;
+  const Pod* coordinator = pass.Find(record);
   if (coordinator == nullptr || coordinator->ended()) return true;
-  const Step fail{.kind = StepKind::kFail, .totals = pass.status.StageTotals(), .reason = pass.status.failure->message};
-  const StepAnswer* answer = AnswerTo(pass, fail);
-  // A signal makes it clean up too, but cannot tell it the reason.
-  if (!coordinator->running || (answer != nullptr && answer->kind == StepAnswer::Kind::kRefused)) {
+  const StepAnswer* answer = AnswerTo(pass, StepKind::kFail);
+  if (record.state != PodState::kRunning || (answer != nullptr && answer->kind == StepAnswer::Kind::kRefused)) {
     Halt(pass, *coordinator);
   } else {
-    AwaitStep(pass, fail);
+    AwaitStep(pass, StepKind::kFail);
   }
   return false;
 }
 
 }  // namespace
 
-void StopJob(Pass& pass) {
-  const Time deadline = pass.status.failure->time + kStopTimeout;
-  if (!(StopRunners(pass) && StopCoordinator(pass)) && pass.now < deadline) {
-    pass.WakeAt(deadline);
-    return;
+void StopSuperseded(Pass& pass) {
+  for (const Pod& pod : pass.pods) {
+    if (pod.phase != PodPhase::kEnded && IsSuperseded(pass.status, pod)) Halt(pass, pod);
   }
-  pass.End(Phase::kFailed);
+}
+
+void StopJob(Pass& pass) {
+  if ((StopRunners(pass) && StopCoordinator(pass)) || pass.Reached(pass.status.failure->time + kStopTimeout))
+    pass.End(Phase::kFailed);
 }
 
 void StopLeftovers(Pass& pass) {
   const Time deadline = pass.status.completion_time.value_or(Time()) + kLeftoverGrace;
   for (const Pod& pod : pass.pods) {
-    if (pod.phase == PodPhase::kEnded) continue;
-    if (pass.now < deadline) {
-      pass.WakeAt(deadline);
-    } else {
-      Halt(pass, pod);
-    }
+    if (pod.phase != PodPhase::kEnded && pass.Reached(deadline)) Halt(pass, pod);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "core/base/secrets.h"
 #include "core/cluster/pod_layout.h"
 #include "core/cluster/pod_report.h"
+#include "core/job/job_file.h"
 #include "core/job/variables.h"
 
 namespace datax {
@@ -20,7 +21,21 @@ constexpr size_t kMaxConfigMapBytes = size_t{1} << 20;
 
 std::filesystem::path InputPath(std::string_view name) { return std::filesystem::path(kPodInputFolder) / name; }
 
+Json ReadDocument(const JobBundle& bundle, Variables& variables) {
+  if (bundle.job_file.empty()) return *bundle.document;
+  const std::filesystem::path path = InputPath(kJobSourceFolder) / bundle.job_file;
+  if (!std::filesystem::exists(path)) {
+    throw Fatal("the ConfigMap that spec.jobFrom names does not exist, or has no key {}", bundle.job_file);
+  }
+  return LoadJobFile(path, variables);
+}
+
 }  // namespace
+
+std::string PodVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
 
 JobBundle ReadJobBundle() { return DecodeJobBundle(ReadFile(InputPath(kJobBundleFile), kMaxConfigMapBytes)); }
 
@@ -41,9 +56,17 @@ Job ResolveJob(const JobBundle& bundle) {
     if (param.secret) RegisterSecret(value);
     variables.Set(param.name, value);
   }
-  Json document = *bundle.document;
+  Json document = ReadDocument(bundle, variables);
   variables.Resolve(document);
   return ParseJob(std::move(document));
+}
+
+void ExpectSameJob(const JobPlugins& plugins) {
+  const std::string expected = PodVariable(kJobKeyVariable);
+  if (expected.empty() || expected == plugins.Key()) return;
+  throw Fatal(
+      "the job's readers or writers have changed since it began; put its ConfigMaps and Secrets back as they were, or "
+      "create the job anew");
 }
 
 int RunAndReport(const std::function<void(Counters&)>& work) {

@@ -7,44 +7,48 @@ std::optional<std::string> StepMailbox::Ask(const Step& step, Clock::duration wa
   std::unique_lock lock(mutex_);
   const auto is_current = [&] { return current_ && current_->IsSameStep(step); };
 
-  // A failure may be announced at any time, and waits for the step in progress.
-  if (step.kind == StepKind::kFail) {
-    const auto is_idle = [&] { return closed_ || !current_ || result_ || is_current(); };
-    if (!changed_.wait_until(lock, deadline, is_idle)) return std::nullopt;
+  if (step.kind == StepKind::kFail && !failure_) {
+    failure_ = step;
+    if (taken_ && !result_) interrupt_();
+    changed_.notify_all();
   }
-  if (!is_current()) {
-    if (closed_) return std::nullopt;
+  if (!failure_ && !closed_ && !is_current()) {
     if (!Follows(step)) throw Fatal("the step is out of order");
     current_ = step;
     taken_ = false;
     result_.reset();
     changed_.notify_all();
   }
-  changed_.wait_until(lock, deadline, [&] { return closed_ || result_ || !is_current(); });
+  changed_.wait_until(lock, deadline, [&] { return closed_ || (is_current() ? result_.has_value() : !failure_); });
   return is_current() ? result_ : std::nullopt;
 }
 
 bool StepMailbox::Follows(const Step& step) const {
-  if (step.kind == StepKind::kFail) return true;
-  if (!current_) return step.IsSameStep({.kind = StepKind::kBegin});
+  if (!current_) return step.stage >= 0 && step.stage < stages_;
   if (!result_) return false;
-  const auto opens_or_finishes = [&](int stage) {
-    return step.IsSameStep(stage < stages_ ? Step{StepKind::kOpen, stage} : Step{StepKind::kFinish});
-  };
+  const auto is = [&](StepKind kind, int stage) { return step.kind == kind && step.stage == stage; };
+  const int stage = current_->stage;
   switch (current_->kind) {
-    case StepKind::kBegin: return opens_or_finishes(0);
-    case StepKind::kOpen: return step.IsSameStep({StepKind::kClose, current_->stage});
-    case StepKind::kClose: return opens_or_finishes(current_->stage + 1);
+    case StepKind::kBegin: return is(StepKind::kOpen, 0);
+    case StepKind::kOpen:
+    case StepKind::kHold: return is(StepKind::kClose, stage);
+    case StepKind::kClose: return stage + 1 < stages_ ? is(StepKind::kOpen, stage + 1) : is(StepKind::kFinish, stage);
     default: return false;
   }
 }
 
 Step StepMailbox::Take(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, stop, [&] { return current_ && !taken_; });
+  changed_.wait(lock, stop, [&] { return failure_ || (current_ && !taken_); });
+  if (failure_) return *failure_;
   ThrowIfStopped(stop);
   taken_ = true;
   return *current_;
+}
+
+std::optional<Step> StepMailbox::Failure() {
+  const std::lock_guard lock(mutex_);
+  return failure_;
 }
 
 void StepMailbox::Complete(std::string result) {

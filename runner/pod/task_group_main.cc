@@ -14,6 +14,7 @@ int RunTaskGroup(const std::stop_token& stop) {
   return RunAndReport([&](Counters& committed) {
     const JobBundle bundle = ReadJobBundle();
     const JobPlugins plugins(ResolveJob(bundle));
+    ExpectSameJob(plugins);
     const auto [stage, job_channels, group] = ReadAssignment();
     LogInfo("task group {} of stage {}: {} tasks on {} channels", group.id, stage, group.tasks.size(), group.channels);
 

@@ -2,7 +2,7 @@ import os
 import secrets
 
 import pytest
-from kube import Namespace, Operator, Volume, example
+from kube import PASSWORD_START, Namespace, Operator, Volume, example, fetch, shard_orders
 from support.postgres import PostgresServer
 
 
@@ -28,14 +28,14 @@ def server(operator):
 
 
 @pytest.fixture
-def namespace(operator, server):
+def namespace(operator, request):
     """Whatever a test has done in it, the database's password must have stayed in its Secret."""
     created = new_namespace()
     yield created
-    readable = created.everything_readable() + operator.log()
+    readable = created.everything_readable() + operator.log() + fetch(operator.pod(), 8080, "/metrics")
     created.delete()
-    print(readable)
-    assert server.password not in readable
+    request.node.add_report_section("teardown", "cluster", readable)
+    assert PASSWORD_START not in readable
 
 
 @pytest.fixture
@@ -60,6 +60,17 @@ def orders_job(db):
         job = example("postgresql-to-postgresql")
         if rows_per_second:
             job["spec"]["job"]["setting"]["speed"]["record"] = rows_per_second
+        return job
+
+    return make
+
+
+@pytest.fixture
+def shards_job(db, orders_job):
+    """The same copy as many short tasks in two pods, so that a pod soon has some committed and more to come."""
+    def make(shards, rows_per_second=None):
+        job = orders_job(shards * 1000, rows_per_second)
+        shard_orders(db, job, shards)
         return job
 
     return make

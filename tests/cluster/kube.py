@@ -1,20 +1,27 @@
 """Drives a cluster as a user would, through kubectl and helm."""
 
 import base64
-import gzip
+import contextlib
 import json
 import os
 import subprocess
 import time
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml  # type: ignore[import]
+from support.database import Database
+from support.datax import PASSWORD
 
 ROOT = Path(__file__).resolve().parents[2]
 IMAGE = os.environ.get("DATAX_TEST_IMAGE", "localhost/datax:dev")
 TIMEOUT_SECONDS = 120
+# What is left of the password however it is quoted, escaped or folded.
+PASSWORD_START = PASSWORD.split()[0]
+DIFFERENCES = """select count(*) from (
+    (table orders except all table orders_copy) union all (table orders_copy except all table orders)) differences"""
 
 Object = dict[str, Any]
 T = TypeVar("T")
@@ -43,6 +50,22 @@ def eventually(probe: Callable[[], T | None], what: str) -> T:
 def example(name: str) -> Object:
     job: Object = yaml.safe_load((ROOT / "examples/kubernetes" / f"{name}.yaml").read_text())
     return job
+
+
+def parameters(job: Object, side: str) -> Object:
+    found: Object = job["spec"]["job"]["content"][0][side]["parameter"]
+    return found
+
+
+def shard_orders(db: Database, job: Object, shards: int) -> None:
+    """Makes `job` read `orders` from that many keyed tables of 1,000 rows, on four channels in two pods."""
+    tables = [f"orders_{n}" for n in range(shards)]
+    db.sql("".join(f"""create table if not exists {table} as select * from orders where (id - 1) / 1000 = {n};
+                       create unique index if not exists {table}_id on {table} (id);"""
+                   for n, table in enumerate(tables)))
+    parameters(job, "reader")["connection"][0]["table"] = tables
+    job["spec"]["job"]["setting"]["speed"]["channel"] = 4
+    job["spec"]["core"] = {"container": {"taskGroup": {"channel": 2}}}
 
 
 def container_states(pod: Object) -> set[str]:
@@ -77,10 +100,10 @@ class Namespace:
         texts = [self.kubectl("get", "dataxjobs,pods,configmaps,events", "-o", "yaml")]
         for config_map in self.items("configmaps"):
             if plan := config_map.get("binaryData", {}).get("plan.0"):
-                texts.append(gzip.decompress(base64.b64decode(plan)).decode())
+                texts.append(zlib.decompressobj(wbits=31).decompress(base64.b64decode(plan)).decode())
         for pod in self.items("pods"):
             if container_states(pod) - {"waiting"} and "deletionTimestamp" not in pod["metadata"]:
-                texts.append(self.kubectl("logs", pod["metadata"]["name"]))
+                texts.append(self.kubectl("logs", pod["metadata"]["name"], "--ignore-errors"))
         return "\n".join(texts)
 
     def delete(self) -> None:
@@ -94,6 +117,16 @@ class Job:
 
     def status(self) -> Object:
         return dict(json.loads(self.namespace.kubectl("get", "dataxjob", self.name, "-o", "json")).get("status", {}))
+
+    def change(self, **spec: Any) -> None:
+        self.namespace.kubectl("patch", "dataxjob", self.name, "--type=merge", "--patch", json.dumps({"spec": spec}))
+
+    def wait_for_event(self, reason: str) -> str:
+        """Returns its message."""
+        return eventually(lambda: [
+            str(event["message"]) for event in self.namespace.items("events")
+            if event["involvedObject"]["name"] == self.name and event["reason"] == reason
+        ], f"the Event {reason}")[0]
 
     def wait_until(self, holds: Callable[[Object], object], what: str) -> Object:
         def probe() -> Object | None:
@@ -142,6 +175,15 @@ class Operator:
         repository, tag = IMAGE.rsplit(":", 1)
         self._helm("upgrade", "--install", self.RELEASE, str(ROOT / "charts/datax-operator"), "--wait",
                    "--set-string", f"image.repository={repository},image.tag={tag}", *options)
+
+    @contextlib.contextmanager
+    def down(self) -> Iterator[None]:
+        self.namespace.kubectl("scale", "deployment", "--all", "--replicas=0")
+        try:
+            eventually(lambda: not self.namespace.items("pods"), "the operator to end")
+            yield
+        finally:
+            self.namespace.kubectl("scale", "deployment", "--all", "--replicas=1")
 
     def uninstall(self) -> None:
         self._helm("uninstall", self.RELEASE)

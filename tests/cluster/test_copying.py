@@ -2,10 +2,8 @@
 
 import copy
 
-from kube import ROOT, Job, example, fetch
-
-DIFFERENCES = """select count(*) from (
-    (table orders except all table orders_copy) union all (table orders_copy except all table orders)) differences"""
+import pytest
+from kube import DIFFERENCES, ROOT, Job, example, fetch
 
 
 def test_a_million_rows_go_through_two_runners_with_progress(namespace, db, orders_job):
@@ -62,6 +60,19 @@ def test_the_longest_name_works_and_params_stay_text(namespace):
     group, = namespace.submit(manifest).wait_for_success()["groups"]
     assert group["channels"] == 2
     assert namespace.kubectl("logs", group["pod"]["name"]).count("$(HOSTNAME) $$ 'quoted'") == 20
+
+
+@pytest.mark.slow
+def test_a_plan_of_a_hundred_thousand_tasks_runs(namespace, volume):
+    volume.shell("seq 100000 | split --lines=1 --suffix-length=6 - part-")
+    manifest = example("hello")
+    manifest["spec"]["podTemplate"] = volume.pod_template()
+    manifest["spec"]["job"] = {"setting": {"speed": {"channel": 10}}, "content": [{
+        "reader": {"name": "txtfilereader", "parameter": {"path": ["/data/part-*"], "column": ["*"]}},
+        "writer": {"name": "streamwriter", "parameter": {"print": False}}}]}
+    status = namespace.submit(manifest).wait_for_success()
+    assert [group["tasks"] for group in status["groups"]] == [50_000, 50_000]
+    assert (status["totals"]["tasksDone"], status["totals"]["recordsWritten"]) == (100_000, 100_000)
 
 
 def test_a_job_goes_on_when_the_operator_is_killed_and_upgraded(namespace, operator, db, orders_job):

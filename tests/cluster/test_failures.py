@@ -1,6 +1,16 @@
 """Jobs that fail, wait or are deleted."""
 
-from kube import eventually, example
+import pytest
+from kube import PASSWORD_START, CommandError, eventually, example, parameters
+
+
+def hello(name, container=None, **spec):
+    manifest = example("hello")
+    manifest["metadata"]["name"] = name
+    if container:
+        spec["podTemplate"] = {"spec": {"containers": [{"name": "datax"} | container]}}
+    manifest["spec"] |= spec
+    return manifest
 
 
 def test_a_wrong_password_fails_with_that_reason(namespace, db, orders_job):
@@ -10,101 +20,89 @@ def test_a_wrong_password_fails_with_that_reason(namespace, db, orders_job):
     job = namespace.submit(manifest)
     assert "password authentication failed" in job.wait_for_failure()["message"]
     assert "not-the-password" not in namespace.everything_readable()
-    assert job.runners() == []
+    assert len(job.pods()) == 1, "no runner, and no second try"
     assert db.sql("select id from orders_copy") == ["-1"]
 
 
-def test_an_unknown_plugin_is_named(namespace):
-    manifest = example("hello")
-    manifest["spec"]["job"]["content"][0]["reader"]["name"] = "steamreader"
-    failure = namespace.submit(manifest).wait_for_failure()
-    assert failure["reason"] == "JobError" and "steamreader" in failure["message"]
-
-
-def test_a_misspelt_pod_template_is_refused(namespace):
-    manifest = example("hello")
-    manifest["spec"]["podTemplate"] = {"spec": {"nodeSelecter": {"disk": "ssd"}}}
-    failure = namespace.submit(manifest).wait_for_failure()
-    assert failure["reason"] == "InvalidSpec" and "nodeSelecter" in failure["message"]
-
-
-def test_pending_pods_show_why_and_go_on_when_they_can(namespace):
-    unplaced = example("hello")
-    unplaced["metadata"]["name"] = "unplaced"
-    unplaced["spec"]["podTemplate"] = {"spec": {"nodeSelector": {"disk": "none"}}}
-    namespace.submit(unplaced).wait_until(lambda status: "Unschedulable" in status["message"], "the scheduler's reason")
-
-    manifest = example("hello")
-    manifest["spec"]["params"] = [{"name": "GREETING", "valueFrom": {"secretKeyRef": {"name": "late", "key": "text"}}}]
+def test_a_password_that_the_server_quotes_back_is_masked(namespace, orders_job):
+    manifest = orders_job(10)
+    parameters(manifest, "reader")["column"] = ["id", "(id || $q$ ${PASSWORD}$q$)::int", "amount", "placed"]
     job = namespace.submit(manifest)
-    job.wait_until(lambda status: 'secret "late" not found' in status["message"], "the kubelet's reason")
+    for message in (job.wait_for_failure()["message"], job.wait_for_event("JobError")):
+        assert "invalid input syntax" in message and "***" in message and PASSWORD_START not in message
+
+
+def test_each_way_to_fail_has_a_plain_reason_in_the_status_and_in_an_event(namespace):
+    misnamed, hungry, slow = hello("misnamed"), hello("hungry", {"resources": {"limits": {"memory": "32Mi"}}}), hello(
+        "slow", activeDeadlineSeconds=6)
+    misnamed["spec"]["job"]["content"][0]["reader"]["name"] = "steamreader"
+    hungry["spec"]["job"]["setting"]["speed"]["channel"] = 200
+    hungry["spec"]["core"] = {"container": {"taskGroup": {"channel": 200}}}
+    parameters(hungry, "reader").update(sliceRecordCount=10**6, column=[{"type": "string", "value": "x" * 100_000}])
+    parameters(hungry, "writer")["print"] = False
+    slow["spec"]["job"]["preHandler"] = {"pluginName": "marker", "parameter": {"path": "/tmp/never"}}
+    no_image = {"image": "localhost/datax:absent", "imagePullPolicy": "Never"}
+    no_file = hello("no-file", jobFrom={"configMapKeyRef": {"name": "absent", "key": "job.json"}})
+    del no_file["spec"]["job"]
+    cases = [
+        (misnamed, "JobError", "steamreader"),
+        (no_file, "JobError", "has no key job.json"),
+        (hello("misspelt", podTemplate={"spec": {"nodeSelecter": {"disk": "ssd"}}}), "InvalidSpec", "nodeSelecter"),
+        (hello("no-image", no_image, startupDeadlineSeconds=12), "StartupDeadlineExceeded", "localhost/datax:absent"),
+        (hungry, "OOMKilled", "ran out of memory"),
+        (slow, "DeadlineExceeded", "activeDeadlineSeconds"),
+    ]
+    jobs = [namespace.submit(manifest) for manifest, _, _ in cases]
+    for job, (_, reason, words) in zip(jobs, cases):
+        failure = job.wait_for_failure()
+        assert failure["reason"] == reason and words in failure["message"], job.name
+        assert words in job.wait_for_event(reason)
+    assert "localhost/datax:absent" in jobs[3].wait_for_event("ImagePullFailed")
+
+
+def test_a_job_shows_what_it_waits_for_and_goes_on_when_it_can(namespace):
+    def expect(job, reason, words):
+        assert words in job.wait_until(lambda status: status["reason"] == reason, reason)["message"]
+        assert words in job.wait_for_event(reason)
+
+    namespace.kubectl("create", "quota", "small", "--hard=requests.memory=1Mi")
+    eventually(lambda: namespace.items("resourcequotas")[0].get("status", {}).get("used"), "the quota to be counted")
+    late = [{"name": "GREETING", "valueFrom": {"secretKeyRef": {"name": "late", "key": "text"}}}]
+    job = namespace.submit(hello("late", params=late))
+    expect(job, "FailedCreate", "requested: requests.memory=256Mi")
+    namespace.kubectl("delete", "quota", "small")
+
+    unplaced = namespace.submit(hello("unplaced", podTemplate={"spec": {"nodeSelector": {"disk": "none"}}}))
+    expect(unplaced, "Unschedulable", "node affinity/selector")
+    expect(job, "CreateContainerConfigError", 'secret "late" not found')
     namespace.kubectl("create", "secret", "generic", "late", "--from-literal=text=hello")
     job.wait_for_success()
 
-
-def test_a_deleted_runner_fails_the_job_and_repeats_no_row(namespace, db, orders_job):
-    # Many small tables on one channel to a pod, so that the victim has committed some tasks and has more to come.
-    manifest = orders_job(100_000, rows_per_second=4000)
-    manifest["spec"]["job"]["setting"]["speed"]["channel"] = 2
-    manifest["spec"]["core"] = {"container": {"taskGroup": {"channel": 1}}}
-    tables = [f"orders_{n}" for n in range(50)]
-    db.sql(";".join(f"create table {table} as select * from orders where (id - 1) / 2000 = {n}"
-                    for n, table in enumerate(tables)))
-    manifest["spec"]["job"]["content"][0]["reader"]["parameter"]["connection"][0]["table"] = tables
-    job = namespace.submit(manifest)
-    status = job.wait_until(lambda status: status["totals"]["tasksDone"] > 0, "a committed task")
-    victim = next(group["pod"]["name"] for group in status["groups"] if group["totals"].get("tasksDone"))
-    others = {pod["metadata"]["uid"] for pod in job.pods() if pod["metadata"]["name"] != victim}
-
-    namespace.kubectl("delete", "pod", victim)
-    failure = job.wait_for_failure()
-    assert failure["reason"] == "PodDeleted" and f"pod {victim} was deleted" in failure["message"]
-    assert {pod["metadata"]["uid"] for pod in job.pods()} == others
-    rows, distinct = db.sql("select unnest(array[count(*), count(distinct id)]) from orders_copy")
-    assert 0 < int(rows) == int(distinct) < 100_000
+    job.change(ttlSecondsAfterFinished=1)
+    eventually(lambda: len(namespace.items("dataxjobs")) == 1, "the finished job to expire")
 
 
-def test_a_runner_that_vanishes_while_the_operator_is_down_is_not_replaced(namespace, operator, orders_job):
-    job = namespace.submit(orders_job(100_000, rows_per_second=2000))
-    victim = job.wait_for_rows()["groups"][0]["pod"]["name"]
-    operator.namespace.kubectl("scale", "deployment", "--all", "--replicas=0")
-    try:
-        eventually(lambda: not operator.namespace.items("pods"), "the operator to end")
-        namespace.kubectl("delete", "pod", victim, "--force", "--grace-period=0")
-    finally:
-        operator.namespace.kubectl("scale", "deployment", "--all", "--replicas=1")
-    assert job.wait_for_failure()["reason"] == "PodDeleted"
-    assert [pod["metadata"]["labels"]["datax.io/task-group"] for pod in job.runners()] == ["1"]
+def test_the_api_server_refuses_a_bad_spec_and_a_change_of_the_work(namespace):
+    source = {"configMapKeyRef": {"name": "jobs", "key": "job.json"}}
+    for spec, words in [({"jobFrom": source}, "either job or jobFrom"), ({"backoffLimit": -1}, "backoffLimit"),
+                        ({"podTemplate": {"spec": {"nodeName": "a"}}}, "use nodeSelector")]:
+        with pytest.raises(CommandError, match=words):
+            namespace.apply(hello("bad", **spec))
+
+    job = namespace.submit(hello("held", suspend=True))
+    for spec in ({"job": {"setting": {"speed": {"channel": 2}}}}, {"job": None, "jobFrom": source}, {"core": {}},
+                 {"params": None}, {"params": [{"name": "GREETING", "value": "other"}]}, {"restart": True}):
+        with pytest.raises(CommandError, match="cannot change"):
+            job.change(**spec)
+    job.change(backoffLimit=1, podTemplate={"spec": {"priorityClassName": ""}})
+    job.wait_until(lambda status: status["observedGeneration"] == 2 and status["phase"] == "Suspended", "suspension")
+    assert job.pods() == []
 
 
-def test_a_deleted_coordinator_fails_the_job_and_stops_the_runners(namespace, orders_job):
-    job = namespace.submit(orders_job(100_000, rows_per_second=2000))
-    coordinator = job.wait_for_rows()["coordinator"]["name"]
-    namespace.kubectl("delete", "pod", coordinator)
-    assert job.wait_for_failure()["message"].startswith(f"pod {coordinator} was deleted")
-    assert [group["pod"]["state"] for group in job.status()["groups"]] == ["Stopped", "Stopped"]
-    assert len(job.pods()) == 2, "stopped pods are kept for their logs"
-
-
-def test_a_failed_job_leaves_the_earlier_files_whole(namespace, orders_job, volume):
-    manifest = orders_job(1000)
-    manifest["spec"]["podTemplate"] = volume.pod_template()
-    content = manifest["spec"]["job"]["content"][0]
-    content["writer"] = {"name": "txtfilewriter",
-                         "parameter": {"path": "/data", "fileName": "orders", "writeMode": "truncate"}}
-    assert len(namespace.submit(manifest).wait_for_success()["groups"]) == 2
-    *files, rows = volume.shell("ls -A; cat orders* | wc -l").split()
-    assert rows == "1000"
-
-    manifest["metadata"]["name"] = "broken"
-    content["reader"]["parameter"]["column"] = ["id", "1 / (id - 1000)"]
-    assert "division by zero" in namespace.submit(manifest).wait_for_failure()["message"]
-    assert volume.shell("ls; cat orders* | wc -l").split() == [*files, "1000"]
-
-
-def test_deleting_a_job_removes_its_pods_and_its_plan(namespace, orders_job):
+def test_a_job_can_be_deleted_whole_while_the_operator_is_down(namespace, operator, orders_job):
     job = namespace.submit(orders_job(100_000, rows_per_second=1000))
     job.wait_for_rows()
     assert len(namespace.items("pods,configmaps", "datax.io/job=orders")) == 6
-    namespace.kubectl("delete", "dataxjob", "orders")
-    eventually(lambda: not namespace.items("pods,configmaps", "datax.io/job=orders"), "the job's objects to go")
+    with operator.down():
+        namespace.kubectl("delete", "dataxjob", "orders")
+        eventually(lambda: not namespace.items("pods,configmaps", "datax.io/job=orders"), "the job's objects to go")

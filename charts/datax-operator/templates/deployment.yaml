@@ -40,6 +40,7 @@ spec:
             - {{ print "--image-pull-policy=" .Values.image.pullPolicy | quote }}
             - {{ print "--log-level=" .Values.logLevel | quote }}
             - --log-format={{ .Values.logFormat }}
+            - {{ print "--job-resources=" (toJson (.Values.jobResources | default dict)) | quote }}
             - --key-file=/etc/datax/operator/key
             - --workers={{ int .Values.workers }}
             - --max-running-jobs={{ int .Values.maxRunningJobs }}

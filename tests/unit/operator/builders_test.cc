@@ -20,8 +20,10 @@ TEST(NamesTest, AreDistinctDnsLabelsHoweverLongTheJobsName) {
   std::set<std::string> names;
   const std::string start = std::string(40, 'a') + std::string(".b") + std::string(200, 'c');
   for (const ObjectRef& job : {ObjectRef{"n", start + "1", "uid1"}, {"n", start + "2", "uid2"}}) {
-    for (const std::string& name : {JobLabelValue(job), JobConfigMapName(job), CoordinatorPodName(job),
-                                    RunnerPodName(job, 99, 1023), PlanConfigMapName(job, 99, 1023, 12)}) {
+    for (const std::string& name :
+         {JobLabelValue(job), JobConfigMapName(job), CoordinatorPodName(job), CoordinatorPodName(job, 1),
+          RunnerPodName(job, 99, 1023), RunnerPodName(job, 99, 1023, 999), PlanConfigMapName(job, 99, 1023, 0, 12),
+          PlanConfigMapName(job, 99, 1023, 999, 12)}) {
       EXPECT_LE(name.size(), 63);
       EXPECT_FALSE(Contains(name, ".")) << name;
       EXPECT_TRUE(names.insert(name).second) << name;
@@ -53,11 +55,12 @@ TEST(PodBuilderTest, MergesTheTemplateOverDefaultsAndUnderWhatTheOperatorNeeds) 
       {"/spec/securityContext/runAsNonRoot", true},
       {"/spec/volumes/0/name", "scratch"},
       {"/spec/containers/0/image", "ours"},
-      {"/spec/containers/0/resources/limits/memory", "1Gi"},
+      {"/spec/containers/0/resources", R"({"limits": {"memory": "1Gi"}})"_json},
       {"/spec/containers/1/image", "proxy"},
   };
-  const Json coordinator = BuildCoordinatorPod(job, {"ours"});
-  const Json runner = BuildRunnerPod(job, 0, {.id = 3, .plan_parts = 2}, {"ours"});
+  const JobStatus status{.plan = PlanStatus()};
+  const Json coordinator = BuildCoordinatorPod(job, status, {"ours"});
+  const Json runner = BuildRunnerPod(job, status, {.id = 3, .plan_parts = 2}, {"ours"});
   for (const Json& pod : {coordinator, runner}) {
     for (const auto& [path, value] : expected) EXPECT_EQ(pod.at(Json::json_pointer(path)), value) << path;
     EXPECT_EQ(pod["spec"]["volumes"].size(), 2) << "the template's /tmp replaces ours";
@@ -78,8 +81,9 @@ TEST(JobConfigMapTest, HoldsLiteralParamsAndNeitherSecretsNorTheToken) {
   EXPECT_EQ(*bundle.document, R"({"job": {"password": "${B}"}})"_json);
   EXPECT_EQ(bundle.params.at(0).value, "$(HOME)");
   EXPECT_TRUE(bundle.params.at(1).secret);
-  const Json environment = BuildCoordinatorPod(job, {})["spec"]["containers"][0]["env"];
-  ASSERT_EQ(environment.size(), 1);
+  const Json environment = BuildCoordinatorPod(job, {}, {})["spec"]["containers"][0]["env"];
+  ASSERT_EQ(environment.size(), 2);
+  EXPECT_EQ(environment[1]["name"], kPodNameVariable);
   EXPECT_EQ(environment[0]["name"], bundle.params[1].variable);
 }
 
@@ -88,7 +92,7 @@ TEST(PlanConfigMapsTest, HoldAHundredThousandTasksInPartsUnderTheLimit) {
   for (int id = 0; id < 100'000; ++id) {
     assignment.group.tasks.push_back({.id = id, .reader = {.label = "id < " + Sha256(std::to_string(id)).substr(40)}});
   }
-  const std::vector<Json> parts = BuildPlanConfigMaps({"shop", "orders", "1-2"}, assignment);
+  const std::vector<Json> parts = BuildPlanConfigMaps({"shop", "orders", "1-2"}, 0, assignment);
   ASSERT_GT(parts.size(), 1);
   std::string bytes;
   for (size_t part = 0; part < parts.size(); ++part) {

@@ -27,24 +27,35 @@ TEST_F(ReconcileTest, CreatesAgainAPodThatWasDeletedBeforeItWasRecorded) {
   EXPECT_EQ(Actions<CreateRunner>().size(), 2);
 }
 
-TEST_F(ReconcileTest, NeverReleasesASecondPodForAGroup) {
+TEST_F(ReconcileTest, AdoptsThePodsOfAnOperatorThatDiedBeforeItRecordedThem) {
+  ReachPreparing();
+  StoreTwoGroups();
+  for (const CreateRunner& action : Actions<CreateRunner>()) AddGatedPod(action.group.pod.name);
+  seen = {};
+  Pass();
+  EXPECT_EQ(status().phase, Phase::kRunning);
+  EXPECT_EQ(Actions<ReleasePod>().size(), 2);
+  EXPECT_TRUE(Actions<CreateRunner>().empty());
+}
+
+TEST_F(ReconcileTest, NeverReleasesThePodThatAStaleCacheHasMadeTwice) {
   ReachRunning();
   Remove(Runner(0));
   // As a pass over an old copy of the job would make it.
   const std::string twin = AddGatedPod(status().groups[0].pod.name).ref.uid;
   Pass();
-  EXPECT_EQ(status().failure.value().reason, "PodDeleted");
   EXPECT_TRUE(Actions<ReleasePod>().empty());
-  EXPECT_TRUE(Actions<CreateRunner>().empty());
   EXPECT_EQ(Actions<DeletePod>().at(0).pod.uid, twin);
 }
 
-TEST_F(ReconcileTest, NeverReplacesTheCoordinator) {
+TEST_F(ReconcileTest, LeavesNewerPodsAloneWhenItsCopyOfTheJobIsStale) {
   ReachPreparing();
-  Remove(Coordinator());
+  const JobStatus stale = status();
+  StartTwoRunners();
+  job.status = stale;
+  seen = {};
   Pass();
-  EXPECT_EQ(status().phase, Phase::kFailed);
-  EXPECT_TRUE(last.actions.empty());
+  EXPECT_TRUE(Actions<StopPod>().empty() && Actions<DeletePod>().empty());
 }
 
 TEST_F(ReconcileTest, KeepsTheResultOfARunnerThatIsDeletedAfterItSucceeded) {
@@ -62,6 +73,7 @@ TEST_F(ReconcileTest, ShowsARefusalAndFailsOnlyIfItIsPermanent) {
   seen.refusal = {"exceeded quota", false};
   Pass();
   EXPECT_EQ(status().message, "exceeded quota");
+  EXPECT_EQ(Events(), std::vector<std::string>{"FailedCreate"});
   EXPECT_EQ(Actions<CreateCoordinator>().size(), 1);
 
   seen.refusal = {"unknown field", true};
@@ -78,7 +90,8 @@ TEST_F(ReconcileTest, KeepsTheStatusOfTheLargestJobUnderAMegabyte) {
   for (const CounterField& field : kCounterFields) large.*field.member = 999'999'999'999;
   for (int id = 0; id < kMaxChannels; ++id) {
     const std::string name = RunnerPodName(job.ref, 0, id);
-    seen.stored_plan->groups.push_back({.id = id, .pod = {.name = name}, .totals = large});
+    seen.stored_plan->groups.push_back(
+        {.id = id, .pod = {.name = name, .attempt = 99, .failures = 99}, .totals = large});
     AddGatedPod(name).trouble = std::string(10'000, 'x');
   }
   Pass();

@@ -18,16 +18,17 @@ TEST_F(ReconcileTest, PlansTheSlicesWithTheChannelCountOfTheResolvedSpeed) {
   EXPECT_TRUE(Actions<CreateRunner>().empty()) << "the plan is not stored yet";
 }
 
-TEST_F(ReconcileTest, RunsEachStageInOrderAndSumsTheirTotals) {
+TEST_F(ReconcileTest, RunsEachStageInOrderAndTakesTheTargetsTotals) {
   ReachPreparing({.stages = 2});
   for (const int stage : {0, 1}) {
-    EXPECT_TRUE(AskedStep().IsSameStep({StepKind::kOpen, stage}));
+    EXPECT_EQ(std::pair(AskedStep().kind, AskedStep().stage), std::pair(StepKind::kOpen, stage));
     EXPECT_EQ(status().PercentDone(), stage * 50);
     StartTwoRunners();
     FinishRunners(10 + stage);
-    EXPECT_TRUE(AskedStep().IsSameStep({StepKind::kClose, stage}));
+    EXPECT_EQ(std::pair(AskedStep().kind, AskedStep().stage), std::pair(StepKind::kClose, stage));
     EXPECT_EQ(AskedStep().totals.records_written, 2 * (10 + stage));
-    Answer("");
+    EXPECT_EQ(AskedStep().closed_totals.records_written, 21 * stage);
+    Close(21 + 21 * stage);
   }
   EXPECT_EQ(AskedStep().kind, StepKind::kFinish);
   now += 6s;
@@ -47,7 +48,7 @@ TEST_F(ReconcileTest, ClosesAStageThatHasNothingToRead) {
 TEST_F(ReconcileTest, CompletesFromTheReportWhenTheLastAnswerWasLost) {
   ReachRunning();
   FinishRunners(1);
-  Answer("");
+  Close();
   seen = {};
   Exit(Coordinator(), {});
   Pass();
@@ -111,7 +112,7 @@ TEST_F(ReconcileTest, MovesAConditionsTimeOnlyWhenItFlips) {
   ReachRunning();
   now += 1min;
   FinishRunners(1);
-  Answer("");
+  Close();
   Answer("");
   const Json conditions = FormatStatus(status(), 1)["conditions"];
   EXPECT_EQ(conditions[0]["status"], "True");

@@ -31,6 +31,8 @@ TEST(PodVerdictTest, SaysPlainlyWhatBecameOfAPod) {
   const std::vector<Case> cases = {
       {running, false, kRunning},
       {running, true, kFailed, "PodDeleted", "pod p was deleted"},
+      {R"({"conditions": [{"type": "DisruptionTarget", "status": "True", "reason": "PreemptionByScheduler"}]})"_json,
+       true, kFailed, "Evicted", "pod p was evicted: PreemptionByScheduler"},
       {Terminated(0, "Completed", EncodePodReport({})), true, kSucceeded},
       {Terminated(1, "Error", EncodePodReport({Fatal("no table")})), false, kFailed, "JobError", "no table"},
       {Terminated(1, "Error", EncodePodReport({Cancelled()})), false, kFailed, "PodFailed", "pod p was stopped"},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/cluster/pod_report.h"
 #include "operator/model/names.h"
@@ -19,6 +20,8 @@ class SimulatedJob {
   Observations seen;
   Time now = ParseTime("2030-01-01T00:00:00Z");
   Decision last;
+  // Whether the target records finished tasks.
+  bool recorded = true;
 
   const JobStatus& status() const { return job.status; }
 
@@ -41,19 +44,54 @@ class SimulatedJob {
   Step AskedStep() const { return Actions<AskCoordinator>().at(0).step; }
 
   void Answer(std::string text, StepAnswer::Kind kind = StepAnswer::Kind::kDone) {
-    seen.answer = {AskedStep(), kind, std::make_shared<const std::string>(std::move(text)), now};
+    seen.answer = {AskedStep(), kind, std::make_shared<const std::string>(std::move(text)), now, now};
     Pass();
   }
 
+  // With the labels of the record that has this name.
   Pod& AddGatedPod(const std::string& name) {
-    return pods.emplace_back(Pod{.ref = {"shop", name, "uid-" + std::to_string(++pods_made_)}, .gated = true});
+    Pod pod{.ref = {"shop", name, "uid-" + std::to_string(++pods_made_)},
+            .stage = status().stage,
+            .attempt = status().coordinator.attempt,
+            .gated = true};
+    for (const GroupStatus& group : status().groups) {
+      if (group.pod.name != name) continue;
+      pod.group = group.id;
+      pod.attempt = group.pod.attempt;
+    }
+    return pods.emplace_back(std::move(pod));
+  }
+
+  // The reasons of the last pass' Events.
+  std::vector<std::string> Events() const {
+    std::vector<std::string> reasons;
+    for (const RecordEvent& event : Actions<RecordEvent>()) reasons.push_back(event.reason);
+    return reasons;
+  }
+
+  void Wait(Time::duration time) {
+    now += time;
+    Pass();
+  }
+
+  // One round, in which each runner gives `answer`.
+  void ScrapeAll(const std::optional<Counters>& answer) {
+    Scrape round{.time = now};
+    for (const GroupStatus& group : status().groups) round.Add(group.pod.uid, answer, seen.latest_scrape);
+    seen.previous_scrape = std::exchange(seen.latest_scrape, round);
+    Pass();
+  }
+
+  void StartPod(const PodRecord& record) {
+    Start(AddGatedPod(record.name));
+    Pass();
   }
 
   Pod& PodNamed(const std::string& name) {
     return pods.at(std::ranges::find(pods, name, [](const Pod& pod) { return pod.ref.name; }) - pods.begin());
   }
-  Pod& Coordinator() { return PodNamed(CoordinatorPodName(job.ref)); }
-  Pod& Runner(int group) { return PodNamed(RunnerPodName(job.ref, status().stage, group)); }
+  Pod& Coordinator() { return PodNamed(status().coordinator.name); }
+  Pod& Runner(int group) { return PodNamed(status().groups.at(group).pod.name); }
 
   void Remove(const Pod& pod) { pods.erase(pods.begin() + (&pod - pods.data())); }
 
@@ -79,10 +117,11 @@ class SimulatedJob {
 
   // Two groups of weight 100, with no pods yet.
   void StoreTwoGroups() {
-    seen.stored_plan = {status().stage};
+    const int author = status().coordinator.attempt;
+    seen.stored_plan = {status().stage, {author, author, recorded}};
     for (const int id : {0, 1}) {
       seen.stored_plan->groups.push_back(
-          {.id = id, .weight = 100, .pod = {.name = RunnerPodName(job.ref, status().stage, id)}});
+          {.id = id, .tasks = 4, .weight = 100, .pod = {.name = RunnerPodName(job.ref, status().stage, id)}});
     }
     Pass();
   }
@@ -102,6 +141,8 @@ class SimulatedJob {
     for (const int id : {0, 1}) Exit(Runner(id), {.counters = {.records_written = rows_each, .work_done = 100}});
     Pass();
   }
+
+  void Close(int64_t rows = 0) { Answer(EncodeTotals({.records_written = rows})); }
 
  private:
   int pods_made_ = 0;

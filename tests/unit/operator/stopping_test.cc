@@ -21,10 +21,11 @@ TEST_F(ReconcileTest, StopsTheRunnersBeforeTheCoordinatorCleansUp) {
   EXPECT_EQ(AskedStep().totals.records_written, 7);
   EXPECT_EQ(status().phase, Phase::kStopping);
 
-  Exit(Coordinator(), {Fatal("a later error")});
+  Exit(Coordinator(), {Fatal("a later error"), {.records_written = 8}});
   Pass();
   EXPECT_EQ(status().phase, Phase::kFailed);
   EXPECT_EQ(status().message, "task group 1: disk full");
+  EXPECT_EQ(status().Totals().records_written, 8) << "the coordinator has asked the target";
 }
 
 TEST_F(ReconcileTest, SignalsACoordinatorThatRefusesTheOperator) {
@@ -37,10 +38,10 @@ TEST_F(ReconcileTest, SignalsACoordinatorThatRefusesTheOperator) {
 
 TEST_F(ReconcileTest, GivesUpOnAPodThatNeverEnds) {
   ReachRunning();
-  Runner(0).deleting = true;
+  Exit(Runner(0), {Fatal("disk full")});
   Runner(1).told_to_stop = true;
   Pass();
-  EXPECT_TRUE(last.actions.empty());
+  EXPECT_TRUE(Actions<StopPod>().empty());
   EXPECT_EQ(last.wake_at, now + kStopTimeout);
 
   now += kStopTimeout;
@@ -55,10 +56,10 @@ TEST_F(ReconcileTest, StopsASidecarThatOutlivesTheJob) {
   ReachRunning();
   FinishRunners(1);
   Runner(0).phase = PodPhase::kRunning;
-  Answer("");
+  Close();
   Answer("");
   ASSERT_EQ(status().phase, Phase::kComplete);
-  EXPECT_TRUE(last.actions.empty());
+  EXPECT_TRUE(Actions<StopPod>().empty());
 
   Exit(Coordinator(), {});
   now = last.wake_at.value();

@@ -17,7 +17,7 @@ void RunStep(StepMailbox& mailbox, const Step& step) {
 }
 
 TEST(StepMailboxTest, HandsAStepOverOnceHoweverOftenItIsAskedFor) {
-  StepMailbox mailbox(1);
+  StepMailbox mailbox(1, {});
   mailbox.Ask({kBegin}, 0s);
   mailbox.Take({});
   EXPECT_EQ(mailbox.Ask({kBegin}, 0s), std::nullopt);
@@ -34,9 +34,10 @@ TEST(StepMailboxTest, HandsAStepOverOnceHoweverOftenItIsAskedFor) {
 }
 
 TEST(StepMailboxTest, AcceptsOnlyTheNextStepOfTheLifecycle) {
-  const std::vector<Step> order = {{kBegin}, {kOpen, 0}, {kClose, 0}, {kOpen, 1}, {kClose, 1}, {kFinish}};
-  StepMailbox mailbox(2);
-  for (size_t next = 0; next < order.size(); ++next) {
+  const std::vector<Step> order = {{kBegin}, {kOpen, 0}, {kClose, 0}, {kOpen, 1}, {kClose, 1}, {kFinish, 1}};
+  StepMailbox mailbox(2, {});
+  RunStep(mailbox, order[0]);
+  for (size_t next = 1; next < order.size(); ++next) {
     for (size_t other = 0; other < order.size(); ++other) {
       if (other == next || other + 1 == next) continue;
       EXPECT_THROW(mailbox.Ask(order[other], 0s), Error) << other << " in place of " << next;
@@ -46,15 +47,23 @@ TEST(StepMailboxTest, AcceptsOnlyTheNextStepOfTheLifecycle) {
   }
 }
 
-TEST(StepMailboxTest, LetsAFailureWaitForTheStepInProgress) {
-  StepMailbox mailbox(1);
-  mailbox.Ask({kBegin}, 0s);
-  mailbox.Take({});
-  auto failing = std::async([&] { return mailbox.Ask({.kind = kFail, .reason = "why"}, 1h); });
-  mailbox.Complete("");
-  EXPECT_EQ(mailbox.Take({}).reason, "why");
-  mailbox.Close();
-  EXPECT_EQ(failing.get(), std::nullopt);
+TEST(StepMailboxTest, StartsWithWhateverStepTheJobHasReached) {
+  StepMailbox mailbox(2, {});
+  EXPECT_THROW(mailbox.Ask({kHold, 2}, 0s), Error);
+  for (const Step& step : {Step{kHold, 1}, Step{kClose, 1}, Step{kFinish, 1}}) RunStep(mailbox, step);
+}
+
+TEST(StepMailboxTest, LetsAFailureInterruptOnlyAStepInProgress) {
+  for (const bool in_progress : {false, true}) {
+    bool interrupted = false;
+    StepMailbox mailbox(1, [&] { interrupted = true; });
+    mailbox.Ask({kBegin}, 0s);
+    mailbox.Take({});
+    if (!in_progress) mailbox.Complete("");
+    EXPECT_EQ(mailbox.Ask({.kind = kFail, .reason = "why"}, 0s), std::nullopt);
+    EXPECT_EQ(interrupted, in_progress);
+    EXPECT_EQ(mailbox.Take({}).reason, "why");
+  }
 }
 
 }  // namespace

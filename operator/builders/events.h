@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/base/json.h"
+#include "operator/kube/kube_client.h"
+#include "operator/reconcile/actions.h"
+
+namespace datax::k8s {
+
+Json BuildEvent(const ObjectRef& job, const RecordEvent& event, Time now);
+
+}  // namespace datax::k8s
