@@ -23,6 +23,14 @@ void LogChange(const DataXJob& job, const JobStatus& status) {
   LogInfo("{}: {}{}{}", Describe(job), kPhaseNames[status.phase], status.message.empty() ? "" : ": ", status.message);
 }
 
+// A runner must read its tasks as the coordinator's plugins wrote them, even if the operator was upgraded since.
+PodDefaults DefaultsFor(const JobStatus& status, const std::vector<Pod>& pods, PodDefaults defaults) {
+  for (const Pod& pod : pods) {
+    if (pod.ref.uid == status.coordinator.uid) defaults.image = pod.image;
+  }
+  return defaults;
+}
+
 }  // namespace
 
 Controller::Controller(KubeConfig config, ControllerOptions options, std::stop_token stop)
@@ -101,7 +109,8 @@ void Controller::Process(const std::string& job_uid) {
 }
 
 bool Controller::RunPass(const DataXJob& job, Memory& memory) {
-  Decision decision = Reconcile(job, PodsOf(job), memory.observer->Snapshot(), Time::clock::now());
+  const std::vector<Pod> pods = PodsOf(job);
+  Decision decision = Reconcile(job, pods, memory.observer->Snapshot(), Time::clock::now());
   if (admission_ && HoldsSlot(decision.status) && !HoldsSlot(job.status) && !admission_->MayStart(job.ref.uid)) {
     if (job.queue_ticket) return false;
     Json update = StatusUpdate(job, job.status);
@@ -116,7 +125,7 @@ bool Controller::RunPass(const DataXJob& job, Memory& memory) {
     metrics_.CountChange(job, decision.status, Time::clock::now());
     LogChange(job, decision.status);
   }
-  Execute(decision, job, client_, options_.pod_defaults, *memory.observer);
+  Execute(decision, job, client_, DefaultsFor(decision.status, pods, options_.pod_defaults), *memory.observer);
   if (decision.wake_at) queue_->Add(job.ref.uid, *decision.wake_at - Time::clock::now());
   return !job.status.finished();
 }

@@ -59,6 +59,7 @@ void AddJob(Page& page, const DataXJob& job, Time now) {
   page.Add("job_progress_ratio", "From 0 to 1, by the readers' estimates.", labels, status.PercentDone() / 100.0);
   page.Add("job_duration_seconds", "From the job's start to its end, or to now.", labels,
            std::chrono::duration<double>(status.completion_time.value_or(now) - *status.start_time).count());
+  page.Add("job_pod_replacements", "Pods that were lost and replaced.", labels, status.replacements);
   const Counters totals = status.Totals();
   for (const CounterField& field : kCounterFields) page.Add("job", field, labels, totals);
 }
@@ -75,12 +76,14 @@ void AddGroups(Page& page, const DataXJob& job) {
 
 bool EndedBefore(const DataXJob& job, Time time) { return job.status.finished() && job.status.completion_time < time; }
 
-// Failures first, since an alert hangs on them; then the jobs that run, the oldest first; then the latest to succeed.
+// Failures first, since an alert hangs on them; then the jobs that run, the oldest first; then the latest to succeed;
+// then the suspended.
 auto Rank(const JobPointer& job) {
   const JobStatus& status = job->status;
-  if (!status.finished()) return std::tuple(1, status.start_time->time_since_epoch(), std::string_view(job->ref.uid));
-  return std::tuple(status.phase == Phase::kFailed ? 0 : 2, Time() - status.completion_time.value_or(Time()),
-                    std::string_view(job->ref.uid));
+  const std::string_view uid = job->ref.uid;
+  if (!status.finished())
+    return std::tuple(status.phase == Phase::kSuspended ? 3 : 1, *status.start_time - Time(), uid);
+  return std::tuple(status.phase == Phase::kFailed ? 0 : 2, Time() - status.completion_time.value_or(Time()), uid);
 }
 
 }  // namespace

@@ -53,6 +53,8 @@ struct OperatorMetrics::State {
       Declare(registry, BuildCounter(), "api_requests_total", "Requests to the API server. Code 0 is no answer.");
   prometheus::Family<prometheus::Counter>& finished =
       Declare(registry, BuildCounter(), "jobs_finished_total", "Jobs that this process has seen to their end.");
+  prometheus::Counter& replacements =
+      Declare(registry, BuildCounter(), "pod_replacements_total", "Pods that were lost and replaced.").Add({});
   prometheus::Family<prometheus::Gauge>& jobs = Declare(registry, BuildGauge(), "jobs", "DataXJobs by phase.");
   prometheus::Gauge& working =
       Declare(registry, BuildGauge(), "leader", "1 if this process leads and has listed the jobs.").Add({});
@@ -93,6 +95,7 @@ void OperatorMetrics::CountChange(const DataXJob& job, const JobStatus& status, 
     const int64_t rise = std::max<int64_t>(0, after.*field.member - before.*field.member);
     state_->totals[index]->Increment(static_cast<double>(rise) / MetricFor(field).scale);
   }
+  state_->replacements.Increment(status.replacements - job.status.replacements);
   if (status.outline && !job.status.outline) state_->start_seconds.Observe(std::max(0.0, Seconds(now - job.created)));
   if (status.finished() && !job.status.finished()) {
     state_->finished.Add(PhaseLabel(kPhaseNames[status.phase])).Increment();

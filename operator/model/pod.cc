@@ -93,6 +93,9 @@ Pod ParsePod(const Json& json) {
   const Json* owner = FindEntry(Field(metadata, "ownerReferences"), "kind", kJobKind);
   if (owner != nullptr && owner->value("controller", false)) pod.owner_uid = owner->at("uid");
 
+  if (const Json* container = FindEntry(Field(spec, "containers"), "name", kMainContainer)) {
+    pod.image = container->value("image", "");
+  }
   if (const Json* container = FindEntry(Field(status, "containerStatuses"), "name", kMainContainer)) {
     const Json& state = container->at("state");
     pod.running = state.contains("running");

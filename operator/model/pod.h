@@ -40,6 +40,8 @@ struct Pod {
   std::optional<ContainerExit> exit;
   // What Kubernetes says keeps the pod from starting, or has ended it.
   std::string trouble;
+  // Of the main container.
+  std::string image;
 
   bool ended() const { return exit || phase == PodPhase::kEnded; }
   const std::string& cache_group() const { return owner_uid; }

@@ -75,15 +75,16 @@ class Server:
 class LocalOperator(Server):
     """An operator outside the cluster, which has its token from a file."""
 
-    def __init__(self, folder: Path, token: str, *options: str) -> None:
+    def __init__(self, folder: Path, token: str, *options: str, image: str = IMAGE) -> None:
         self._token = folder / "token"
         self.set_token(token)
         config = json.loads(run("kubectl", "config", "view", "--minify", "--flatten", "--output=json"))
         config["users"][0]["user"] = {"tokenFile": str(self._token)}
         (folder / "kubeconfig").write_text(json.dumps(config))
-        (folder / "key").write_bytes(os.urandom(32))
+        if not (folder / "key").exists():
+            (folder / "key").write_bytes(os.urandom(32))
         port = free_port()
-        super().__init__(folder / "operator.log", port, str(ROOT / "build/bin/datax-operator"), f"--image={IMAGE}",
+        super().__init__(folder / "operator.log", port, str(ROOT / "build/bin/datax-operator"), f"--image={image}",
                          f"--kubeconfig={folder}/kubeconfig", f"--key-file={folder}/key", f"--listen=127.0.0.1:{port}",
                          *options)
 

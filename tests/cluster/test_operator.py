@@ -11,6 +11,8 @@ import pytest
 from kube import IMAGE, ROOT, CommandError, Job, Namespace, eventually, example, fetch, run
 from operator_tools import CHART, LocalOperator, hello, samples, waiting_job
 
+reaches_pods = pytest.mark.skipif("DATAX_TEST_KUBECONFIG" in os.environ, reason="this machine may not reach its pods")
+
 
 def may(account, request, *scope):
     """`account` is NAMESPACE:NAME."""
@@ -60,7 +62,7 @@ def test_an_upgrade_updates_the_crd(operator):
     assert run("kubectl", *short_names) == '["dxj"]'
 
 
-@pytest.mark.skipif("DATAX_TEST_KUBECONFIG" in os.environ, reason="this machine may not reach that cluster's pods")
+@reaches_pods
 def test_two_operators_at_once_run_each_job_once(namespace, operator, db, orders_job, tmp_path):
     """The second runs outside the cluster, from a kubeconfig. Each makes the other's cache stale."""
     key_file = tmp_path / "key"
@@ -134,7 +136,25 @@ class TestARestrictedRelease:
         assert elsewhere.status() == {}
         assert not may(f"{operator.namespace.name}:{operator.RELEASE}", "list pods", f"--namespace={namespace.name}")
 
-    def test_a_new_token_throttling_a_forgotten_version_and_a_lost_lease(self, namespace, served, tmp_path):
+    @pytest.fixture
+    def token(self, namespace, served):
+        namespace.kubectl("create", "rolebinding", "local", "--clusterrole=cluster-admin",
+                          f"--serviceaccount={namespace.name}:default")
+        return namespace.kubectl("create", "token", "default")
+
+    @reaches_pods
+    def test_after_an_upgrade_a_runner_gets_its_coordinators_image(self, namespace, token, tmp_path):
+        manifest = hello("held")
+        manifest["spec"]["podTemplate"] = {"spec": {"schedulingGates": [{"name": "held"}]}}
+        job = namespace.submit(manifest)
+        with LocalOperator(tmp_path, token, "--namespace", namespace.name):
+            coordinator = eventually(job.pods, "the coordinator")[0]["metadata"]["name"]
+        namespace.kubectl("patch", "pod", coordinator, "--patch",
+                          '{"spec": {"schedulingGates": [{"name": "held", "$patch": "delete"}]}}')
+        with LocalOperator(tmp_path, token, "--namespace", namespace.name, image="localhost/datax:newer"):
+            assert eventually(job.runners, "the runner")[0]["spec"]["containers"][0]["image"] == IMAGE
+
+    def test_a_new_token_throttling_a_forgotten_version_and_a_lost_lease(self, namespace, token, tmp_path):
         def set_holder(name):
             namespace.apply({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": "leader"},
                              "spec": {"holderIdentity": name, "leaseDurationSeconds": 3}})
@@ -146,15 +166,13 @@ class TestARestrictedRelease:
             run("kubectl", "patch", "crd", "dataxjobs.datax.io", "--type=json", "--patch",
                 json.dumps([{"op": "add", "path": "/spec/names/categories", "value": value}]))
 
-        namespace.kubectl("create", "rolebinding", "local", "--clusterrole=cluster-admin",
-                          f"--serviceaccount={namespace.name}:default")
         namespace.submit(waiting_job("vanishes"))
         set_holder("a-dead-leader")
         with LocalOperator(tmp_path, "expired", "--namespace", namespace.name, "--lease", "leader",
                            "--lease-namespace", namespace.name) as local:
             eventually(lambda: "Unauthorized" in local.log(), "the refusal of the token")
             assert (local.status_of("/healthz"), local.status_of("/readyz")) == (200, 503)
-            local.set_token(namespace.kubectl("create", "token", "default"))
+            local.set_token(token)
             eventually(lambda: Job(namespace, "vanishes").status().get("message"), "the first job to settle")
             assert "standing by while a-dead-leader leads" in local.log()
             assert local.status_of("/readyz") == 200

@@ -82,6 +82,22 @@ TEST_F(AdmissionTest, AJobThatIsBeingDeletedGivesUpItsPlace) {
   EXPECT_TRUE(woken.empty());
 }
 
+TEST_F(AdmissionTest, SuspendedAndFailedJobsQueueOnlyOnceResumed) {
+  admission.Open();
+  DataXJob suspended = JobIn(Phase::kSuspended, "suspended");
+  suspended.policy.suspend = true;
+  DataXJob failed = JobIn(Phase::kFailed, "failed");
+  admission.Put(suspended);
+  admission.Put(failed);
+  EXPECT_TRUE(woken.empty());
+  suspended.policy.suspend = false;
+  failed.policy.resume = 1;
+  admission.Put(failed);
+  admission.Put(suspended);
+  admission.Put(NewJob("new"));
+  EXPECT_EQ(woken, (Names{"failed", "suspended"}));
+}
+
 TEST(QueuedStatusTest, HidesNothingFromTheReconciler) {
   const Json before = FormatStatus(JobIn(Phase::kFailed, "a", 7).status, 1);
   const Json queued = MarkQueued(before, 1, 42);
