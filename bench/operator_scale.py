@@ -10,12 +10,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in ("tests", "tests/cluster")]
 
 from kube import Namespace, Operator, eventually, fetch  # type: ignore[import]  # noqa: E402
 from operator_tools import hello, samples, waiting_job  # type: ignore[import]  # noqa: E402
+
+CLIENTS = 20
 
 
 def usage(operator: Operator) -> str:
@@ -69,9 +72,11 @@ def burst(namespace: Namespace, operator: Operator, jobs: int = 1000) -> str:
 
     job = waiting_job("")
     items = [job | {"metadata": {"name": f"job-{number}"}} for number in range(jobs)]
-    manifest = json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
+    # One kubectl sends its objects one after another.
+    lists = [json.dumps({"apiVersion": "v1", "kind": "List", "items": items[n::CLIENTS]}) for n in range(CLIENTS)]
     started = time.monotonic()
-    namespace.kubectl("apply", "--server-side", "-f", "-", stdin=manifest)
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        list(pool.map(lambda text: namespace.kubectl("apply", "--server-side", "-f", "-", stdin=text), lists))
     applied = time.monotonic() - started
     while count_pods() < jobs:
         time.sleep(0.5)

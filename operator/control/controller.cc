@@ -16,11 +16,18 @@
 namespace datax::k8s {
 namespace {
 
+constexpr std::chrono::seconds kLongestCacheWait{2};
+
 std::string Describe(const DataXJob& job) { return job.ref.name_space + "/" + job.ref.name; }
 
 void LogChange(const DataXJob& job, const JobStatus& status) {
   if (status.phase == job.status.phase && job.status.start_time) return;
   LogInfo("{}: {}{}{}", Describe(job), kPhaseNames[status.phase], status.message.empty() ? "" : ": ", status.message);
+}
+
+bool LaunchesPod(const Action& action) {
+  return std::holds_alternative<CreateCoordinator>(action) || std::holds_alternative<CreateRunner>(action) ||
+         std::holds_alternative<ReleasePod>(action);
 }
 
 // A runner must read its tasks as the coordinator's plugins wrote them, even if the operator was upgraded since.
@@ -92,6 +99,9 @@ void Controller::Process(const std::string& job_uid) {
   if (job.resource_version == memory.replaced_version) return;
 
   const Clock::time_point started = Clock::now();
+  if (started < memory.outdated_until && pods_.Group(job_uid) == memory.outdated_pods) {
+    return queue_->Add(job_uid, memory.outdated_until - started);
+  }
   bool failed = false;
   try {
     const bool remember = RunPass(job, memory);
@@ -109,6 +119,7 @@ void Controller::Process(const std::string& job_uid) {
 }
 
 bool Controller::RunPass(const DataXJob& job, Memory& memory) {
+  auto cached_pods = pods_.Group(job.ref.uid);
   const std::vector<Pod> pods = PodsOf(job);
   Decision decision = Reconcile(job, pods, memory.observer->Snapshot(), Time::clock::now());
   if (admission_ && HoldsSlot(decision.status) && !HoldsSlot(job.status) && !admission_->MayStart(job.ref.uid)) {
@@ -125,7 +136,12 @@ bool Controller::RunPass(const DataXJob& job, Memory& memory) {
     metrics_.CountChange(job, decision.status, Time::clock::now());
     LogChange(job, decision.status);
   }
+  const bool launches = std::ranges::any_of(decision.actions, LaunchesPod);
   Execute(decision, job, client_, DefaultsFor(decision.status, pods, options_.pod_defaults), *memory.observer);
+  if (launches) {
+    memory.outdated_pods = std::move(cached_pods);
+    memory.outdated_until = Clock::now() + kLongestCacheWait;
+  }
   if (decision.wake_at) queue_->Add(job.ref.uid, *decision.wake_at - Time::clock::now());
   return !job.status.finished();
 }

@@ -49,6 +49,9 @@ class Controller {
     std::shared_ptr<JobObserver> observer;
     // The resourceVersion that our last write replaced. While the cache still shows it, a pass could only conflict.
     std::string replaced_version;
+    // The cached pods from before we created or released one. A pass on those could only repeat the request.
+    std::vector<Cache<Pod>::Pointer> outdated_pods;
+    Clock::time_point outdated_until;
     Backoff retry{std::chrono::milliseconds(100), std::chrono::seconds(30)};
   };
 
