@@ -29,6 +29,7 @@ void Batch::Reset(const Schema& schema, std::string_view origin) {
     columns_[i].type = schema[i].type;
     columns_[i].instant = schema[i].instant;
     columns_[i].typed_by_value = false;
+    columns_[i].is_bit_string = schema[i].is_bit_string;
   }
   arena_.Clear();
   origin_ = origin;
@@ -45,7 +46,7 @@ Column& Batch::SpareColumn(Type type) {
   spare_.Reserve(positions_.size());
   spare_.type = type;
   spare_.instant = {};
-  spare_.typed_by_value = false;
+  spare_.typed_by_value = spare_.is_bit_string = false;
   return spare_;
 }
 

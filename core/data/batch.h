@@ -44,6 +44,7 @@ struct Column {
   InstantStyle instant;
   // The source keeps a type with each value, so text here is meant as text, whatever it looks like.
   bool typed_by_value = false;
+  bool is_bit_string = false;
   std::vector<Cell> cells;
   std::vector<State> states;
 };

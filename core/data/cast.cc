@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/utf8.h"
+#include "core/data/bit_string.h"
 #include "core/data/convert.h"
 #include "core/data/value_text.h"
 
@@ -111,7 +112,13 @@ bool CastDirectly(Batch& batch, size_t index, const Field& target, const ValueCo
 
 void CastColumn(Batch& batch, size_t index, const Field& target, const ColumnFormats& formats, DirtySink& dirty,
                 bool blank_is_null) {
+  BridgeBitStrings(batch, index, target, dirty);
   Column& column = batch.column(index);
+  if (blank_is_null && !target.has_blank_text && column.type == Type::kText) {
+    for (size_t row = 0; row < batch.rows(); ++row) {
+      if (Trim(batch.View(column.cells[row])).empty()) column.SetNull(row);
+    }
+  }
   const bool to_string = target.type == Type::kText || target.type == Type::kBytes;
   if (column.type == Type::kBool && !to_string && target.type != Type::kBool && !IsTemporal(target.type)) {
     column.type = Type::kInt64;

@@ -67,6 +67,11 @@ struct Field {
   int max_length = kAny;
   bool allows_nan_and_infinity = true;
   bool allows_nul_character = true;
+  // False for a type that only travels as text, such as a UUID, and has no blank value.
+  bool has_blank_text = true;
+  // Text of 0s and 1s. A number is padded to `bit_width` on its way into one.
+  bool is_bit_string = false;
+  int bit_width = 0;
 };
 
 using Schema = std::vector<Field>;

@@ -22,6 +22,8 @@ struct Slice {
   int64_t estimated_rows = 0;
   // Which of a reader's tables, queries or files the slice is part of, counting from 0.
   int source = 0;
+  // A writer's slices of a lower rank must be done first. If ranks differ, the tasks run one at a time.
+  int rank = 0;
 
   bool operator==(const Slice&) const = default;
 };

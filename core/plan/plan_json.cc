@@ -12,11 +12,16 @@ void to_json(Json& json, const Slice& slice) {
   if (!slice.label.empty()) json["label"] = slice.label;
   if (slice.estimated_rows != 0) json["rows"] = slice.estimated_rows;
   if (slice.source != 0) json["source"] = slice.source;
+  if (slice.rank != 0) json["rank"] = slice.rank;
 }
 
 void from_json(const Json& json, Slice& slice) {
-  slice = {json.value("data", Json::object()).dump(), json.value("mark", ""), json.value("label", ""),
-           json.value("rows", int64_t{0}), json.value("source", 0)};
+  slice = {json.value("data", Json::object()).dump(),
+           json.value("mark", ""),
+           json.value("label", ""),
+           json.value("rows", int64_t{0}),
+           json.value("source", 0),
+           json.value("rank", 0)};
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, id, reader, writer)

@@ -26,6 +26,8 @@ struct RunContext {
   Past past = Past::kNone;
   // With kPlanned: how many tasks the stored plan has, if the run goes on without another Split.
   std::optional<int> planned_tasks;
+  // How many tasks the job asks to run at once.
+  int channels = 1;
   // The job's errorLimit lets some rows be skipped.
   bool allows_dirty_rows = false;
   // Job halves end a blocked call when this stops. Task halves use their Attempt's.

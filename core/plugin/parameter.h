@@ -23,6 +23,8 @@ struct Parameter {
   // A sentence or two of Markdown, with the default.
   std::string help;
   bool secret = false;
+  // It does not decide which rows go where, so it may change before a resume. Nor does a kIgnored one.
+  bool outside_identity = false;
 };
 
 using Parameters = std::vector<Parameter>;

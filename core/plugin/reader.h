@@ -32,6 +32,8 @@ struct SplitAdvice {
   bool keep_sources_whole = false;
   // The same for a source whose rows have an order, as a file's do.
   bool keep_ordered_sources_whole = false;
+  // WriterNeeds::written.
+  std::vector<std::string> written;
 };
 
 // The half of a reader that runs once for a job. Its constructor checks the parameters and touches nothing.

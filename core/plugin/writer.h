@@ -17,6 +17,8 @@ struct WriterNeeds {
   bool order_matters = false;
   // Each task makes a file, so with one channel a source is not split.
   bool file_per_task = false;
+  // What the tasks change, named so that a reader of the same system can tell whether it would see that.
+  std::vector<std::string> written;
 };
 
 // The half of a writer that runs once for a job. Its constructor checks the parameters and touches nothing.
@@ -28,6 +30,8 @@ class WriterJob {
  public:
   virtual ~WriterJob() = default;
 
+  // Starting afresh after a run that failed midway would repeat rows. Connects to nothing.
+  virtual bool RerunRepeatsRows() const { return false; }
   // Connects, and finds whatever would make the tasks fail. Changes nothing.
   virtual WriterNeeds Init(const std::vector<SourceInfo>& sources) = 0;
   // The first step that may change the target.

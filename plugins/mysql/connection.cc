@@ -97,6 +97,14 @@ class MysqlConnection final : public sql::Connection {
     return OpenLoader(Prepare(), table, columns, mode.kind);
   }
 
+  std::string ParentsQuery(const std::string& table) override {
+    const std::vector<std::string> parts = sql::SplitList(table, '.');
+    return fmt::format(
+        "SELECT referenced_table_name FROM information_schema.key_column_usage "
+        "WHERE table_schema = {} AND table_name = {} AND referenced_table_name IS NOT NULL",
+        parts.size() > 1 ? Literal(sql::Unquote(parts.front())) : "DATABASE()", Literal(sql::Unquote(parts.back())));
+  }
+
   std::string DefaultSchema() override {
     const auto name = link_.Evaluate({{"DATABASE()"}})[0];
     return name ? Identifier(*name) : "";

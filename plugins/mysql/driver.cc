@@ -28,6 +28,7 @@ const sql::Driver& MysqlDriver() {
   static const sql::Driver driver{
       .dialect = {.name = "MySQL",
                   .example_url = "jdbc:mysql://localhost:3306/database",
+                  .server_id_query = "SELECT CONCAT(@@hostname, ':', @@port)",
                   .share_lock = "LOCK IN SHARE MODE",
                   .ledger_options = "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin",
                   .reader_parameters = {{"mandatoryEncoding", kOptional, "",

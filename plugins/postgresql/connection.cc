@@ -122,6 +122,12 @@ std::unique_ptr<sql::Loader> Connection::OpenTable(const std::string& table, con
 
 std::string Connection::DefaultSchema() { return Query("SELECT quote_ident(current_schema())")[0][0].value_or(""); }
 
+std::string Connection::ParentsQuery(const std::string& table) {
+  return fmt::format(
+      "SELECT relname FROM pg_constraint JOIN pg_class c ON c.oid = confrelid WHERE conrelid = to_regclass({})",
+      Literal(table));
+}
+
 bool Connection::TryLock(const sql::LockName& name) {
   return Query(fmt::format("SELECT pg_try_advisory_xact_lock(hashtext({}), {})", Literal(name.job),
                            name.number))[0][0] == "t";

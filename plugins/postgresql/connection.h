@@ -28,6 +28,7 @@ class Connection : public sql::Connection {
   std::unique_ptr<sql::Loader> OpenTable(const std::string& table, const std::vector<std::string>& columns,
                                          const sql::WriteMode& mode) override;
   std::string DefaultSchema() override;
+  std::string ParentsQuery(const std::string& table) override;
   bool TryLock(const sql::LockName& name) override;
   void EndHolders(const std::string& job, int first, int last) override;
 

@@ -29,7 +29,7 @@ Integer Fixed(std::string_view value) {
   if (value.size() != sizeof(Integer)) [[unlikely]] {
     throw Malformed();
   }
-  return LoadBigEndian<Integer>(value.data());
+  return LoadBigEndian<Integer>(value.begin());
 }
 
 Cell Decode(Wire wire, std::string_view value, Batch& batch) {
@@ -61,7 +61,7 @@ void DecodeRow(std::string_view message, const std::vector<WireColumn>& columns,
     if (count > message.size()) [[unlikely]] {
       throw Malformed();
     }
-    const std::string_view taken(message.data(), count);
+    const std::string_view taken(message.begin(), message.begin() + count);
     message.remove_prefix(count);
     return taken;
   };

@@ -44,6 +44,8 @@ const sql::Driver& TheDriver() {
       {.name = "PostgreSQL",
        .example_url = "jdbc:postgresql://localhost:5432/database",
        .can_replace = false,
+       .session_covers_statements = true,
+       .server_id_query = "SELECT extract(epoch FROM pg_postmaster_start_time()) || current_database()",
        .share_lock = "FOR SHARE",
        .reader_parameters = {{"mandatoryEncoding", Parameter::Use::kIgnored, "", "The server converts text to UTF-8."},
                              {"checkSlave", Parameter::Use::kIgnored, "", "DataX uses it only for MySQL."}}},

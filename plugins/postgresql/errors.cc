@@ -56,7 +56,7 @@ void ReadCopyContext(std::string_view context, sql::SqlError& error) {
 }  // namespace
 
 sql::SqlError ErrorOf(PGconn* connection, const PGresult* result) {
-  const auto field = [&](int code) -> std::string_view {
+  const auto field = [&](char code) -> std::string_view {
     const char* value = PQresultErrorField(result, code);
     return value != nullptr ? value : "";
   };
@@ -65,11 +65,17 @@ sql::SqlError ErrorOf(PGconn* connection, const PGresult* result) {
   if (state.empty()) return {ErrorKind::kTransient, OneLine(PQerrorMessage(connection))};
 
   std::string message(field(PG_DIAG_MESSAGE_PRIMARY));
-  for (const int code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+  for (const char code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
     if (!field(code).empty()) message += fmt::format(" ({})", OneLine(field(code)));
   }
   const bool lost = PQstatus(connection) == CONNECTION_BAD || field(PG_DIAG_SEVERITY_NONLOCALIZED) == "FATAL";
-  sql::SqlError error(lost ? ErrorKind::kTransient : KindOf(state), message, CauseOf(state));
+  ErrorKind kind = lost ? ErrorKind::kTransient : KindOf(state);
+  // A trigger's RAISE may choose any state, and row security borrows that of a missing privilege.
+  const std::string_view raised_in = field(PG_DIAG_SOURCE_FUNCTION);
+  if (kind == ErrorKind::kFatal && (raised_in == "exec_stmt_raise" || raised_in == "ExecWithCheckOptions")) {
+    kind = ErrorKind::kDirty;
+  }
+  sql::SqlError error(kind, message, CauseOf(state));
   error.column = field(PG_DIAG_COLUMN_NAME);
   ReadCopyContext(field(PG_DIAG_CONTEXT), error);
   return error;

@@ -18,6 +18,13 @@ std::string Value(const Target& target, size_t index) {
   return fmt::format("c{}::{}", index, column.bare_type);
 }
 
+// SQL has no way to raise an error, but a cast that fails quotes its input.
+std::string UnroundedValue(const Target& target, size_t index) {
+  const Target::Column& column = target.columns[index];
+  return fmt::format("CASE WHEN {0} <> {0}::{1} THEN (c{2} || ' would be rounded')::{3} ELSE {0} END",
+                     Value(target, index), column.field.type_name, index, column.bare_type);
+}
+
 std::string OnConflict(const Target& target, Mode mode) {
   if (mode != Mode::kUpdate) return mode == Mode::kIgnore ? "ON CONFLICT DO NOTHING" : "";
   std::vector<std::string> keys;
@@ -34,17 +41,16 @@ std::string OnConflict(const Target& target, Mode mode) {
                      changes.empty() ? "NOTHING" : "UPDATE SET " + Join(changes, ", "));
 }
 
-std::string InsertStatement(const Target& target, Mode mode) {
+std::string InsertStatement(const Target& target, Mode mode, bool allows_rounding) {
   std::vector<std::string> arrays;
   std::vector<std::string> names;
   std::vector<std::string> values;
   for (size_t i = 0; i < target.columns.size(); ++i) {
     arrays.push_back(fmt::format("pg_catalog.unnest(${}::pg_catalog.{}[])", i + 1, target.columns[i].carrier_name));
     names.push_back(fmt::format("c{}", i));
-    values.push_back(Value(target, i));
+    values.push_back(target.columns[i].may_round && !allows_rounding ? UnroundedValue(target, i) : Value(target, i));
   }
-  std::string distinct;
-  std::string order;
+  std::string rows = fmt::format("ROWS FROM ({}) WITH ORDINALITY lot({}, n)", Join(arrays, ", "), Join(names, ", "));
   if (mode == Mode::kUpdate) {
     // A statement may change a row only once, so of equal keys the last is kept. Keys with a NULL are never equal.
     std::vector<std::string> keys;
@@ -54,24 +60,25 @@ std::string InsertStatement(const Target& target, Mode mode) {
       raw_keys.push_back(names[key]);
     }
     keys.push_back(fmt::format("CASE WHEN num_nulls({}) > 0 THEN n END", Join(raw_keys, ", ")));
-    distinct = fmt::format("DISTINCT ON ({})", Join(keys, ", "));
-    order = fmt::format("ORDER BY {}, n DESC", Join(keys, ", "));
+    rows = fmt::format("(SELECT DISTINCT ON ({0}) * FROM {1} ORDER BY {0}, n DESC) last ORDER BY n", Join(keys, ", "),
+                       rows);
   }
-  return fmt::format(
-      "INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE SELECT {} {} FROM ROWS FROM ({}) WITH ORDINALITY lot({}, n) {} {}",
-      target.name, target.ColumnList(), distinct, Join(values, ", "), Join(arrays, ", "), Join(names, ", "), order,
-      OnConflict(target, mode));
+  return fmt::format("INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE SELECT {} FROM {} {}", target.name,
+                     target.ColumnList(), Join(values, ", "), rows, OnConflict(target, mode));
 }
 
 }  // namespace
 
 InsertLoader::InsertLoader(const Link& link, Target target, Mode mode)
-    : link_(link),
-      target_(std::move(target)),
-      statement_(InsertStatement(target_, mode)),
-      arrays_(target_.columns.size()) {
+    : link_(link), target_(std::move(target)), mode_(mode), arrays_(target_.columns.size()) {
   InsertLoader::Start("");
-  Run("EXPLAIN " + statement_);
+  Run(fmt::format("EXPLAIN {}", InsertStatement(target_, mode_, allows_rounding_)));
+}
+
+void InsertLoader::Cast(Batch& batch, size_t index, const ColumnFormats& formats, DirtySink& dirty,
+                        bool blank_is_null) {
+  allows_rounding_ = formats.allow_rounding;
+  Loader::Cast(batch, index, formats, dirty, blank_is_null);
 }
 
 void InsertLoader::Start(const std::string& before) {
@@ -93,7 +100,7 @@ void InsertLoader::Add(const Batch& batch, size_t begin, size_t end) {
   rows_ += end - begin;
 }
 
-void InsertLoader::Finish() { Run(statement_); }
+void InsertLoader::Finish() { Run(InsertStatement(target_, mode_, allows_rounding_)); }
 
 void InsertLoader::Run(const std::string& statement) {
   std::vector<const char*> values;

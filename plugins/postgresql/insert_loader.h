@@ -13,6 +13,7 @@ class InsertLoader : public sql::Loader {
   InsertLoader(const Link& link, Target target, sql::WriteMode::Kind mode);
 
   const sql::TargetTable& table() const override { return target_.table; }
+  void Cast(Batch& batch, size_t index, const ColumnFormats& formats, DirtySink& dirty, bool blank_is_null) override;
   void Start(const std::string& before) override;
   void Add(const Batch& batch, size_t begin, size_t end) override;
   void Finish() override;
@@ -22,7 +23,8 @@ class InsertLoader : public sql::Loader {
 
   const Link& link_;
   Target target_;
-  std::string statement_;
+  sql::WriteMode::Kind mode_;
+  bool allows_rounding_ = false;
   std::vector<Buffer> arrays_;
   size_t rows_ = 0;
 };

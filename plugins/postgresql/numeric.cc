@@ -25,7 +25,7 @@ uint32_t Characters(uint32_t digit) {
 
 bool AppendNumericText(std::string_view binary, Buffer& out) {
   if (binary.size() < kHeaderBytes) return false;
-  const int count = LoadBigEndian<uint16_t>(binary.data());
+  const int count = LoadBigEndian<uint16_t>(binary.begin());
   const int weight = LoadBigEndian<int16_t>(&binary[2]);
   const auto sign = LoadBigEndian<uint16_t>(&binary[4]);
   const int places = LoadBigEndian<uint16_t>(&binary[6]);

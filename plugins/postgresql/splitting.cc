@@ -44,7 +44,9 @@ double EstimateRows(const Link& link, const std::string& table, const std::strin
 // Takes the first column of an index that can serve ranges: the user's, or else that of the best unique index.
 void FindKey(const Link& link, const sql::TableQuery& table, sql::TableFacts& facts) {
   const std::vector<sql::Row> rows = link.Query(fmt::format(
-      R"(SELECT attname, quote_ident(attname), attnotnull, indisunique AND (indnatts = 1 OR NOT EXISTS (
+      R"(SELECT attname, quote_ident(attname),
+           attnotnull AND (SELECT relkind = 'p' OR NOT relhassubclass FROM pg_class WHERE oid = indrelid),
+           indisunique AND (indnatts = 1 OR NOT EXISTS (
            SELECT FROM pg_stats s JOIN pg_namespace n ON nspname = schemaname JOIN pg_class t ON relnamespace = n.oid
            WHERE t.oid = indrelid AND tablename = t.relname AND s.attname = a.attname AND n_distinct BETWEEN 1 AND 200))
          FROM pg_index JOIN pg_attribute a ON attrelid = indrelid AND attnum = indkey[0]

@@ -58,8 +58,31 @@ void DescribeColumns(const Link& link, const std::vector<std::string>& names, Ta
     if (row[4] != "t") throw refusal("needs the INSERT privilege, which this user lacks", Cause::kDenied);
     target.columns.push_back({DescribeColumn(resolved.get(), i, zone), *row[0], *row[2]});
     target.columns.back().field.type_name = *row[1];
+    if (target.columns.back().may_round) target.takes_copy = false;
     target.table.fields.push_back(target.columns.back().field);
   }
+}
+
+// Finds a column that is left out although no row could do without it. A trigger might fill it in.
+void CheckOmittedColumns(const Link& link, const Target& target) {
+  std::vector<std::string> written;
+  written.reserve(target.columns.size());
+  for (const Target::Column& column : target.columns) written.push_back(link.Literal(column.field.name));
+  const std::vector<sql::Row> rows = link.Query(fmt::format(
+      R"(SELECT attname, atthasdef FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid
+         WHERE attrelid = {}::regclass AND attnum > 0 AND NOT attisdropped AND attname <> ALL (ARRAY[{}]::name[]) AND (
+           (attnotnull AND NOT atthasdef AND attidentity = '' AND typdefault IS NULL
+             AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = attrelid AND NOT tgisinternal)
+             AND NOT (SELECT relhasrules OR relkind <> 'r' FROM pg_class WHERE oid = attrelid))
+           OR EXISTS (SELECT FROM pg_attrdef d JOIN pg_depend ON classid = 'pg_attrdef'::regclass AND objid = d.oid
+             JOIN pg_class s ON refclassid = 'pg_class'::regclass AND s.oid = refobjid
+             WHERE adrelid = attrelid AND adnum = attnum
+               AND CASE WHEN relkind = 'S' THEN NOT has_sequence_privilege(s.oid, 'USAGE, UPDATE') END)))",
+      link.Literal(target.name), Join(written, ", ")));
+  if (rows.empty()) return;
+  const char* problem = rows[0][1] == "t" ? "takes its default from a sequence that this user may not use"
+                                          : "is NOT NULL and has no default, so `column` must list it";
+  throw sql::SqlError(ErrorKind::kFatal, fmt::format("column {} {}", *rows[0][0], problem), Cause::kMissingColumn);
 }
 
 std::vector<std::string> KeyNames(const Link& link, const std::string& table, const std::vector<std::string>& named) {
@@ -94,6 +117,7 @@ Target DescribeTarget(const Link& link, const std::string& table, const std::vec
   Target target{.name = table};
   DescribeTable(link, target);
   DescribeColumns(link, columns, target);
+  if (!columns.empty()) CheckOmittedColumns(link, target);
   if (mode.kind != sql::WriteMode::Kind::kUpdate) return target;
   const Schema& fields = target.table.fields;
   for (const std::string& key : KeyNames(link, table, mode.keys)) {

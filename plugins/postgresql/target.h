@@ -19,7 +19,7 @@ struct Target {
   std::string name;
   sql::TargetTable table;
   std::vector<Column> columns;
-  // COPY ignores rules, and is refused for views and under row security.
+  // COPY ignores rules, and is refused for views and under row security. Nor can it check for rounding.
   bool takes_copy = true;
   // For an upsert: the positions in `columns` of the key.
   std::vector<size_t> keys;

@@ -40,6 +40,22 @@ constexpr auto kKnownTypes = std::to_array<KnownType>({
     {kNumeric, "numeric", Wire::kNumeric, Type::kDecimal},
 });
 
+bool IsAmong(Oid type, std::initializer_list<Oid> types) { return std::ranges::find(types, type) != types.end(); }
+
+void DescribeTextForm(Oid type, int modifier, Field& field) {
+  constexpr Oid kChar = 18, kName = 19, kXml = 142, kBit = 1560, kVarbit = 1562, kTsvector = 3614, kTsquery = 3615;
+  constexpr Oid kFirstUserType = 16384;
+  field.has_blank_text = type >= kFirstUserType ||
+                         IsAmong(type, {kText, kBpchar, kVarchar, kChar, kName, kXml, kVarbit, kTsvector, kTsquery});
+  field.is_bit_string = type == kBit || type == kVarbit;
+  if (type == kBit) field.bit_width = std::max(modifier, 0);
+  if (type == kName) field.max_length = 63;
+  if (type == kChar) field.max_length = 1;
+}
+
+// interval, timetz, and arrays of those, of the other times and of numeric.
+bool HasPrecision(Oid type) { return IsAmong(type, {1186, 1266, 1187, 1270, 1183, 1115, 1185, 1231}); }
+
 void ApplyModifier(Oid type, int modifier, Field& field) {
   constexpr int kHeader = 4;
   if (type == kMoney) {
@@ -65,10 +81,17 @@ WireColumn DescribeColumn(const PGresult* result, int index, const TimeZone* zon
   if (known == kKnownTypes.end())
     known = std::ranges::find(kKnownTypes, type == kMoney ? kNumeric : kText, &KnownType::oid);
   Field field{.name = PQfname(result, index), .type = known->type, .min = known->min, .max = known->max};
-  // Also for other types: an instant that becomes one of them is seen in this zone.
   if (IsTemporal(field.type)) field.instant.zone = zone;
-  ApplyModifier(type, PQfmod(result, index), field);
-  return {std::move(field), known->wire, type, known->oid == type, known->oid, known->name};
+  const int modifier = PQfmod(result, index);
+  ApplyModifier(type, modifier, field);
+  if (field.type == Type::kText) DescribeTextForm(type, modifier, field);
+  return {std::move(field),
+          known->wire,
+          type,
+          known->oid == type,
+          known->oid,
+          known->name,
+          modifier >= 0 && HasPrecision(type)};
 }
 
 std::string AsCarrier(const WireColumn& column, const std::string& name) {

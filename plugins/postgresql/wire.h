@@ -34,6 +34,8 @@ struct WireColumn {
   // The type whose binary form `wire` is.
   Oid carrier = 0;
   std::string_view carrier_name;
+  // It travels as text, and the server would round a value to the column's precision without a word.
+  bool may_round = false;
 };
 
 // A column of a result, with the limits of its type.

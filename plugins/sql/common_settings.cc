@@ -12,7 +12,7 @@ Parameters LoginParameters(const Dialect& dialect) {
   if (!dialect.needs_login) {
     return {{"username", kIgnored, "", "There is no login."}, {"password", kIgnored, "", "There is no login.", true}};
   }
-  return {{"username", kRequired, R"("")", "The user to log in as."},
+  return {{"username", kRequired, R"("")", "The user to log in as.", false, true},
           {"password", kOptional, R"("")", "That user's password.", true}};
 }
 
@@ -48,6 +48,15 @@ std::vector<std::string> ReadStatements(const Settings& list) {
   for (std::string& statement : statements) statement = WithoutTerminator(statement);
   std::erase(statements, "");
   return statements;
+}
+
+std::string ServerId(const Dialect& dialect, Connection& connection) {
+  return dialect.server_id_query.empty() ? "" : connection.Query(dialect.server_id_query)[0][0].value_or("") + "\n";
+}
+
+std::string TableId(const std::string& table, const std::string& default_schema) {
+  const std::vector<std::string> parts = SplitList(table, '.');
+  return BareName(parts.size() > 1 ? parts[parts.size() - 2] : default_schema) + "." + BareName(table);
 }
 
 std::string ForTable(std::string_view statement, std::string_view table) {

@@ -23,6 +23,10 @@ std::vector<std::string> ReadColumns(const Settings& parameters);
 
 std::vector<std::string> ReadStatements(const Settings& list);
 
+// An entry of WriterNeeds::written is a ServerId followed by a TableId.
+std::string ServerId(const Dialect& dialect, Connection& connection);
+std::string TableId(const std::string& table, const std::string& default_schema);
+
 std::string ForTable(std::string_view statement, std::string_view table);
 
 }  // namespace datax::sql

@@ -99,6 +99,8 @@ class Connection {
                                             const WriteMode& mode) = 0;
   // The quoted name of the schema or database in which an unqualified table is created. Empty if there is none.
   virtual std::string DefaultSchema() = 0;
+  // A query for the names, without schemas or quotes, of the tables that `table` has foreign keys to.
+  virtual std::string ParentsQuery(const std::string& table) = 0;
   // Takes the lock until the open transaction ends, unless another session has it.
   virtual bool TryLock(const LockName& name) = 0;
   // Ends the sessions that hold the job's locks numbered `first` to `last`, where it may. Need not wait for them.

@@ -17,6 +17,11 @@ struct Dialect {
   // How many tasks can write at once.
   int max_writers = kMaxChannels;
   bool can_replace = true;
+  // Whether a writer's `session` comes before its preSql and postSql even where it has only one table.
+  bool session_covers_statements = false;
+  // A query for a value that differs between servers, and between databases that cannot see each other's tables.
+  // Empty if the driver itself keeps a job from reading its own rows.
+  std::string server_id_query;
   // Ends a SELECT that keeps others from changing its row until the transaction ends.
   std::string share_lock;
   // Ends the ledger's CREATE TABLE.

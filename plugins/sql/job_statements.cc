@@ -34,27 +34,40 @@ void Execute(Connection& connection, const std::vector<std::string>& step) {
   for (const std::string& statement : step) connection.Execute(statement);
 }
 
+void ExecuteAlone(Connection& connection, const std::vector<std::string>& step) {
+  std::optional<Transaction> transaction;
+  if (step.size() > 1) transaction.emplace(connection, Purpose::kStatements);
+  Execute(connection, step);
+  if (transaction) transaction->Commit();
+}
+
 // Later statements may rely on it, and it leaves nothing behind.
 bool OnlySetsUpSession(const std::vector<std::string>& step) {
   const std::vector<std::string> words = Words(step.front());
   return step.size() == 1 && !Contains(step.front(), ";") && !words.empty() &&
-         (words[0] == "set" || words[0] == "use" || words[0] == "pragma");
+         (words[0] == "set" || words[0] == "use" || words[0] == "pragma" || words[0] == "lock" || words[0] == "unlock");
 }
 
 }  // namespace
 
 void JobStatements::Run(const std::string& setting, const std::vector<std::string>& statements,
                         const std::vector<std::string>& tables, const Ledger* ledger, std::string_view run_state) {
+  // After SET ROLE or LOCK TABLES the session may not reach the ledger, so another keeps the record.
+  Session outsider = session_.Sibling();
+  Session* bookkeeper = &session_;
   for (size_t table = 0; table < tables.size(); ++table) {
     const std::vector<Step> steps = GroupIntoSteps(statements, tables[table]);
     for (size_t i = 0; i < steps.size(); ++i) {
       const std::string name = fmt::format("{}/{}/{}", setting, table, i);
       const std::string text = Redact(Join(steps[i], "; "));
       WithContext(setting + " " + Excerpt(text), [&] {
-        if (OnlySetsUpSession(steps[i])) return Execute(session_.Open(), steps[i]);
+        if (OnlySetsUpSession(steps[i])) {
+          if (HasAnyWord(text, {"role", "authorization", "lock"})) bookkeeper = &outsider;
+          return Execute(session_.Open(), steps[i]);
+        }
         if (done_.contains(name)) return;
         LogDebug("{}: {}", setting, text);
-        ledger != nullptr ? RunRecorded(name, steps[i], *ledger, run_state) : RunUnrecorded(steps[i]);
+        ledger != nullptr ? RunRecorded(name, steps[i], *ledger, run_state, *bookkeeper) : RunUnrecorded(steps[i]);
         done_.insert(name);
       });
     }
@@ -64,11 +77,12 @@ void JobStatements::Run(const std::string& setting, const std::vector<std::strin
 }
 
 void JobStatements::RunRecorded(const std::string& name, const Step& step, const Ledger& ledger,
-                                std::string_view run_state) {
-  Connection& connection = session_.Open();
+                                std::string_view run_state, Session& bookkeeper) {
+  Connection& worker = session_.Open();
+  Connection& connection = bookkeeper.Open();
   const Ledger::Entry started = ledger.StatementEntry(name, Ledger::kStarted);
   // The row commits with the statement. If the statement commits by itself, "started" is visible meanwhile.
-  for (const bool in_transaction : {true, false}) {
+  for (const bool in_transaction : {&worker == &connection, false}) {
     std::optional<Transaction> transaction(std::in_place, connection, Purpose::kStatements);
     SeizeLock(connection, ledger.Lock(LockName::kStatement), run_.stop);
     if (const auto earlier = ledger.Find(connection, started.item)) {
@@ -81,10 +95,10 @@ void JobStatements::RunRecorded(const std::string& name, const Step& step, const
     ledger.Insert(connection, started);
     if (!in_transaction) transaction->Commit();
     try {
-      Execute(connection, step);
+      in_transaction ? Execute(worker, step) : ExecuteAlone(worker, step);
     } catch (const SqlError& error) {
       transaction.reset();
-      if (!connection.IsBroken()) ledger.Delete(connection, started.item);
+      if (!worker.IsBroken()) ledger.Delete(connection, started.item);
       if (in_transaction && error.cause == SqlError::Cause::kNeedsAutocommit) continue;
       throw;
     }
@@ -97,10 +111,7 @@ void JobStatements::RunRecorded(const std::string& name, const Step& step, const
 void JobStatements::RunUnrecorded(const Step& step) {
   Connection& connection = session_.Open();
   try {
-    std::optional<Transaction> transaction;
-    if (step.size() > 1) transaction.emplace(connection, Purpose::kStatements);
-    Execute(connection, step);
-    if (transaction) transaction->Commit();
+    ExecuteAlone(connection, step);
   } catch (const SqlError& error) {
     if (!connection.IsBroken()) throw;
     throw Fatal("{} (it may or may not have run, and without a ledger that cannot be found out)", error.what());

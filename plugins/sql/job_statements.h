@@ -22,7 +22,8 @@ class JobStatements {
   // One statement, or those from a BEGIN to its COMMIT.
   using Step = std::vector<std::string>;
 
-  void RunRecorded(const std::string& name, const Step& step, const Ledger& ledger, std::string_view run_state);
+  void RunRecorded(const std::string& name, const Step& step, const Ledger& ledger, std::string_view run_state,
+                   Session& bookkeeper);
   void RunUnrecorded(const Step& step);
 
   Session& session_;

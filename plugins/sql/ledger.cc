@@ -1,5 +1,6 @@
 #include "plugins/sql/ledger.h"
 
+#include <algorithm>
 #include <ctime>
 #include <nlohmann/json.hpp>
 
@@ -93,6 +94,12 @@ std::vector<Ledger::DoneTask> Ledger::DoneTasks(Connection& connection, const st
     tasks.push_back({std::stoi(entry.item.substr(prefix.size())), CountersOf(entry)});
   }
   return tasks;
+}
+
+bool Ledger::HasPartialTask(Connection& connection, const std::string& run_id) const {
+  return std::ranges::any_of(Select(connection, ""), [&](const Entry& entry) {
+    return entry.item.starts_with(TaskPrefix(run_id)) && entry.state == kStarted;
+  });
 }
 
 void Ledger::Insert(Connection& connection, const Entry& entry) const {

@@ -50,6 +50,8 @@ class Ledger {
   // Returns this run's row, and throws unless it is in `state`. With `lock`, it stays so until the transaction ends.
   Entry Require(Connection& connection, std::string_view state, bool lock) const;
   std::vector<DoneTask> DoneTasks(Connection& connection, const std::string& run_id) const;
+  // Whether a task that is not atomic has committed a part of its rows.
+  bool HasPartialTask(Connection& connection, const std::string& run_id) const;
 
   // Throws a transient error if the row exists.
   void Insert(Connection& connection, const Entry& entry) const;

@@ -6,6 +6,7 @@
 #include "core/base/log.h"
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
+#include "plugins/sql/common_settings.h"
 #include "plugins/sql/sql_text.h"
 
 namespace datax::sql {
@@ -15,10 +16,36 @@ constexpr std::string_view kOneSnapshot = "each database was read at one moment"
 constexpr std::string_view kManyMoments =
     "tasks read at different moments, so a row whose split key changed meanwhile may be missing or repeated";
 
+bool HasSubquery(std::string_view sql) { return HasAnyWord(sql, {"select", "table"}); }
+
+// Each task would evaluate it anew.
+bool MayChangeOverTime(std::string_view sql) {
+  return HasSubquery(sql) || HasAnyWord(sql, {"now",
+                                              "sysdate",
+                                              "curdate",
+                                              "curtime",
+                                              "current_date",
+                                              "current_time",
+                                              "current_timestamp",
+                                              "localtime",
+                                              "localtimestamp",
+                                              "utc_date",
+                                              "utc_time",
+                                              "utc_timestamp",
+                                              "unix_timestamp",
+                                              "unixepoch",
+                                              "clock_timestamp",
+                                              "statement_timestamp",
+                                              "transaction_timestamp",
+                                              "today",
+                                              "yesterday",
+                                              "tomorrow"});
+}
+
 }  // namespace
 
 SqlReaderJob::SqlReaderJob(const Driver& driver, const Settings& parameters, const RunContext& run)
-    : run_(run), settings_(driver, parameters), consistency_(kManyMoments) {}
+    : dialect_(driver.dialect), run_(run), settings_(driver, parameters), consistency_(kManyMoments) {}
 
 std::vector<SourceInfo> SqlReaderJob::Init() {
   servers_.clear();
@@ -28,10 +55,7 @@ std::vector<SourceInfo> SqlReaderJob::Init() {
     Connection& connection = ConnectionOf(source);
     WithContext("cannot read " + source.name, [&] {
       sources.push_back({source.name, connection.Describe(settings_.Select(source)), 1});
-      if (source.table.empty() || settings_.split_key.empty()) return;
-      WithContext("splitPk", [&] {
-        connection.Describe(fmt::format("SELECT {0}\nFROM {1}\nORDER BY {0}", settings_.split_key, source.table));
-      });
+      CheckSplitKey(source);
     });
   }
   return sources;
@@ -65,12 +89,40 @@ void SqlReaderJob::Probe(Connection& connection) const {
   }
 }
 
+void SqlReaderJob::CheckSplitKey(const Source& source) {
+  if (source.table.empty() || settings_.split_key.empty()) return;
+  try {
+    if (SplitList(settings_.split_key).size() > 1) throw Fatal("it must be one column");
+    ConnectionOf(source).Describe(fmt::format("SELECT {0}\nFROM {1}\nORDER BY {0}", settings_.split_key, source.table));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kFatal || run_.channels > 1) throw error.Within("splitPk");
+    // With one channel DataX never looks at it.
+    LogWarning("splitPk is ignored: {}", error.what());
+    settings_.split_key.clear();
+  }
+}
+
+// A later task would see what an earlier one has committed, where one query would not.
+bool SqlReaderJob::MaySeeWrittenRows(const Source& source, const std::vector<std::string>& written) {
+  if (written.empty() || dialect_.server_id_query.empty()) return false;
+  Server& server = servers_[source.connection];
+  if (!server.id) {
+    server.default_schema = ConnectionOf(source).DefaultSchema();
+    server.id = ServerId(dialect_, ConnectionOf(source));
+  }
+  const bool reads_more = !IsName(source.table) || HasSubquery(Join(settings_.columns, " ") + " " + settings_.where);
+  const std::string id = *server.id + TableId(source.table, server.default_schema);
+  return std::ranges::any_of(
+      written, [&](const std::string& name) { return reads_more ? name.starts_with(*server.id) : name == id; });
+}
+
 // Ranges add up to the whole only if each row of the result depends on one row of the table.
 bool SqlReaderJob::MayBeSplit(const Source& source) {
   if (source.table.empty()) return false;
   if (!settings_.split_key.empty()) return true;
   const std::string columns = Join(settings_.columns, ", ");
   if (!IsName(source.table) || HasAnyWord(columns, {"distinct", "distinctrow", "over"})) return false;
+  if (HasSubquery(columns) || MayChangeOverTime(settings_.where)) return false;
   // A variable that counts rows; a `where` that closes its parenthesis to add clauses.
   if (Contains(columns + settings_.where, ":=") || SplitList("(" + settings_.where + "),x").size() != 2 ||
       settings_.where.find(')') < settings_.where.find('(')) {
@@ -105,7 +157,7 @@ std::vector<Slice> SqlReaderJob::Split(const SplitAdvice& advice) {
   int64_t all_bytes = 0;
   for (const Source& source : settings_.sources) {
     all_facts.push_back(WithContext("cannot split " + source.name, [&] {
-      if (!MayBeSplit(source)) return TableFacts();
+      if (!MayBeSplit(source) || MaySeeWrittenRows(source, advice.written)) return TableFacts();
       return ConnectionOf(source).Inspect({source.table, settings_.where, settings_.split_key});
     }));
     all_bytes += all_facts.back().bytes;

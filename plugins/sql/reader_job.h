@@ -24,17 +24,23 @@ class SqlReaderJob : public ReaderJob {
     size_t endpoint = 0;
     std::unique_ptr<Session> session;
     std::string snapshot;
+    // Found when first needed.
+    std::optional<std::string> id;
+    std::string default_schema;
   };
   using Source = ReaderSettings::Source;
 
   Server Choose(const std::vector<std::unique_ptr<Endpoint>>& alternatives) const;
   void Probe(Connection& connection) const;
+  void CheckSplitKey(const Source& source);
+  bool MaySeeWrittenRows(const Source& source, const std::vector<std::string>& written);
   bool MayBeSplit(const Source& source);
   std::vector<ReadSlice> Ranges(const Source& source, const TableFacts& facts, int parts);
   // Gives the slices of each server that has several a new snapshot.
   void ShareSnapshots(std::vector<Slice>& slices);
   Connection& ConnectionOf(const Source& source) { return servers_[source.connection].session->Open(); }
 
+  const Dialect& dialect_;
   const RunContext& run_;
   ReaderSettings settings_;
   std::vector<Server> servers_;

@@ -24,7 +24,6 @@ ReaderSettings::ReaderSettings(const Driver& driver, const Settings& parameters)
     if (!tables.empty()) columns = ReadColumns(parameters);
     connections.push_back(ReadEndpoints(driver, parameters, connection, Side::kReader));
   }
-  if (SplitList(split_key).size() > 1) throw parameters["splitPk"].Invalid("must be one column");
 }
 
 // A line break follows each piece of the user's SQL, which may end in a comment.

@@ -86,7 +86,7 @@ size_t RowSender::LotEnd() const {
   return settled_ + static_cast<size_t>(std::max(1.0, std::min(gap / 2, std::sqrt(200 * gap))));
 }
 
-std::pair<const Batch*, size_t> RowSender::Locate(size_t row) const {
+std::pair<Batch*, size_t> RowSender::Locate(size_t row) {
   auto batch = batches_.begin();
   for (; row >= batch->rows(); ++batch) row -= batch->rows();
   return {&*batch, row};
@@ -106,7 +106,14 @@ void RowSender::Narrow(size_t end, const SqlError& error) {
   if (lot_has_released_rows_) throw Fatal("{}", error.what());
   if (transactional) before_next_lot_ = kUndo;
   const bool has_guess = error.row && *error.row < end - settled_;
-  if (end - settled_ == 1) {
+  if (has_guess && transactional && NeedsOneStatement(loader_->table())) {
+    // Smaller lots would part rows from their parents, so the same lot goes again without this row.
+    const auto [batch, row] = Locate(settled_ + *error.row);
+    dirty_->Reject(*batch, row, error.column, error.what());
+    batch->RemoveDropped();
+    --held_rows_;
+    suspect_begin_ = suspect_end_ = 0;
+  } else if (end - settled_ == 1) {
     const auto [batch, row] = Locate(settled_++);
     usual_gap_ = usual_gap_ < 0 ? good_rows_ : (3 * usual_gap_ + good_rows_) / 4;
     good_rows_ = 0;

@@ -33,7 +33,7 @@ class RowSender {
   size_t LotEnd() const;
   void SendRows(size_t end);
   void Narrow(size_t end, const SqlError& error);
-  std::pair<const Batch*, size_t> Locate(size_t row) const;
+  std::pair<Batch*, size_t> Locate(size_t row);
   void Release();
 
   Connection* connection_ = nullptr;

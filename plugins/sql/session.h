@@ -18,6 +18,8 @@ class Session {
   Session(const Endpoint& endpoint, std::vector<std::string> setup, std::stop_token stop);
 
   const Endpoint& endpoint() const { return endpoint_; }
+  // Another like this one, not yet connected.
+  Session Sibling() const { return {endpoint_, setup_, stop_}; }
   bool IsOpen() const { return connection_ != nullptr && !connection_->IsBroken(); }
   // Connects again if the connection has broken, so never call it in the middle of a transaction.
   Connection& Open();

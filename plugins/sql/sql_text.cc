@@ -16,11 +16,17 @@ bool IsQuoted(std::string_view identifier) {
 }  // namespace
 
 std::string WithoutTerminator(std::string_view sql) {
+  if (const size_t end = sql.rfind(';'); end != std::string_view::npos) {
+    const std::string_view rest = Trim(sql.substr(end + 1));
+    const bool is_comment = rest.starts_with("--") || (rest.starts_with("/*") && rest.find("*/") == rest.size() - 2);
+    if (is_comment && rest.find_first_of("\n'\"$") == std::string_view::npos) sql = sql.substr(0, end);
+  }
   // People who type Chinese often end a statement with the full-width semicolon.
   constexpr std::string_view kWideSemicolon = "\uFF1B";
   for (sql = Trim(sql); sql.ends_with(';') || sql.ends_with(kWideSemicolon); sql = Trim(sql)) {
     sql.remove_suffix(sql.ends_with(';') ? 1 : kWideSemicolon.size());
   }
+  if (sql.starts_with('{') && sql.ends_with('}')) sql = Trim(sql.substr(1, sql.size() - 2));
   return std::string(sql);
 }
 
@@ -71,6 +77,11 @@ std::string Unquote(std::string_view identifier) {
   if (!IsQuoted(identifier)) return std::string(identifier);
   const char quote = identifier.back();
   return ReplaceAll(identifier.substr(1, identifier.size() - 2), std::string(2, quote), std::string(1, quote));
+}
+
+std::string BareName(std::string_view table) {
+  const std::vector<std::string> parts = SplitList(table, '.');
+  return parts.empty() ? "" : ToLower(Unquote(parts.back()));
 }
 
 std::string Quote(std::string_view text, char quote) {

@@ -7,7 +7,7 @@
 // The little that the shared code needs to understand of users' SQL.
 namespace datax::sql {
 
-// Without spaces around it and semicolons after it.
+// Without spaces around it, semicolons after it and a comment after those. JDBC's {call ...} loses its braces.
 std::string WithoutTerminator(std::string_view sql);
 
 // Cuts at each `separator` that stands outside quotes and parentheses. The parts are trimmed, and none is empty.
@@ -22,6 +22,8 @@ bool IsName(std::string_view sql);
 
 // The name that an identifier stands for: `"a""b"`, "`a`" and "[a]" lose their quotes.
 std::string Unquote(std::string_view identifier);
+// A table's own name, without its schema and quotes, in lower case.
+std::string BareName(std::string_view table);
 // `text` between two `quote`s, with those inside it doubled.
 std::string Quote(std::string_view text, char quote);
 

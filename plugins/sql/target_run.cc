@@ -2,6 +2,7 @@
 
 #include "core/base/log.h"
 #include "core/base/strings.h"
+#include "plugins/sql/pre_sql_effects.h"
 #include "plugins/sql/sql_text.h"
 
 namespace datax::sql {
@@ -16,13 +17,14 @@ Error LiveRun(const Endpoint& endpoint) {
 
 }  // namespace
 
-// As in DataX, `session` comes before preSql and postSql only where there are several tables.
 TargetRun::TargetRun(const WriterSettings& settings, size_t database, const RunContext& run)
     : settings_(settings),
       position_(database),
       database_(settings.databases[database]),
       run_(run),
-      session_(*database_.endpoint, settings.table_count() > 1 ? settings.session : std::vector<std::string>(),
+      session_(*database_.endpoint,
+               settings.table_count() > 1 || settings.dialect.session_covers_statements ? settings.session
+                                                                                        : std::vector<std::string>(),
                run.stop),
       lock_session_(*database_.endpoint, {}, run.stop),
       statements_(session_, run) {}
@@ -32,7 +34,7 @@ const Ledger& TargetRun::ledger() {
   if (ledger_) return *ledger_;
   std::vector<std::string> name = SplitList(settings_.ledger_table, '.');
   if (name.empty()) {
-    name = SplitList(database_.tables.front(), '.');
+    name = SplitList(MayReplaceSchema(settings_.pre_sql) ? "t" : database_.tables.front(), '.');
     name.back() = "datax_ledger";
   }
   if (name.size() == 1) name.insert(name.begin(), connection().DefaultSchema());
@@ -58,7 +60,8 @@ void TargetRun::RefuseRepeat() {
   if (!last || last->run_id == run_.run_id || last->state == Ledger::kFinished) return;
   int64_t rows = 0;
   for (const auto& task : ledger().DoneTasks(connection(), last->run_id)) rows += task.counters.records_written;
-  if (rows == 0) return;
+  const bool partial = ledger().HasPartialTask(connection(), last->run_id);
+  if (rows == 0 && !partial) return;
   if (!lock_session_.IsOpen()) {
     Connection& link = connection();
     const Transaction probe(link, Purpose::kHoldingLock);
@@ -68,7 +71,7 @@ void TargetRun::RefuseRepeat() {
       "an unfinished run of this job ({}) has already written {} rows to {}, and a new run would insert them again. "
       "Use --resume to finish that run, or --restart to start afresh (DATAX_UNFINISHED=resume or restart does the "
       "same)",
-      last->run_id, FormatCount(rows), Join(database_.tables, ", "));
+      last->run_id, partial ? "an unknown number of" : FormatCount(rows), Join(database_.tables, ", "));
 }
 
 void TargetRun::TakeRunLock(bool from_own_run) {
@@ -104,7 +107,13 @@ void TargetRun::Open() {
 void TargetRun::Record(const std::optional<Ledger::Entry>& last) {
   Connection& link = connection();
   if (!last || last->run_id != run_.run_id) {
-    if (!ledger_exists_) ledger().Create(link);
+    try {
+      if (!ledger_exists_) ledger().Create(link);
+    } catch (const SqlError&) {
+      // Another job may have been creating it too.
+      LastRun();
+      if (!ledger_exists_) throw;
+    }
     if (run_.past == RunContext::Past::kPlanned) {
       throw Fatal("this run cannot be resumed, since {}; use --restart",
                   last ? "a later one has taken its place" : ledger().table() + " has no record of it");

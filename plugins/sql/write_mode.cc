@@ -17,7 +17,8 @@ WriteMode WriteMode::Parse(const Settings& setting) {
     if (verb == "insert") return {};
     if (verb == "insert ignore") return {Kind::kIgnore};
     if (verb == "replace") return {Kind::kReplace};
-    if (verb == "update") return {Kind::kUpdate};
+    // DataX ignores what follows the word.
+    if (verb == "update" || verb.starts_with("update ")) return {Kind::kUpdate};
   } else if (verb == "update" && text.ends_with(')')) {
     return {Kind::kUpdate, SplitList(text.substr(open + 1, text.size() - open - 2))};
   }

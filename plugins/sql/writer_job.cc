@@ -1,10 +1,12 @@
 #include "plugins/sql/writer_job.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/log.h"
-#include "core/base/strings.h"
-#include "plugins/sql/sql_text.h"
+#include "plugins/sql/common_settings.h"
+#include "plugins/sql/load_order.h"
+#include "plugins/sql/pre_sql_effects.h"
 
 namespace datax::sql {
 
@@ -26,11 +28,15 @@ WriterNeeds SqlWriterJob::Init(const std::vector<SourceInfo>& sources) {
     // The tables are checked as the tasks will see them, after the `session` statements.
     Session like_a_task(*settings_.databases[database].endpoint, settings_.session, run_.stop);
     Connection& connection = settings_.session.empty() ? targets_[database].connection() : like_a_task.Open();
+    const std::string server = ServerId(settings_.dialect, connection);
+    const std::string schema = connection.DefaultSchema();
     for (const std::string& table : settings_.databases[database].tables) {
       const bool paired = table_count > 1 && sources.size() == table_count;
       if (CheckTable(connection, table, paired ? std::span(sources).subspan(position++, 1) : sources)) {
-        needs = {.max_channels = 1, .whole_sources = true};
+        needs.max_channels = 1;
+        needs.whole_sources = true;
       }
+      needs.written.push_back(server + TableId(table, schema));
     }
     targets_[database].RefuseRepeat();
   }
@@ -46,10 +52,8 @@ void SqlWriterJob::CheckSourceCount(size_t count) const {
 
 bool SqlWriterJob::CheckTable(Connection& connection, const std::string& table, std::span<const SourceInfo> sources) {
   // What preSql may yet put right is left to the tasks to find.
-  const std::string pre_sql = Join(settings_.pre_sql, " ");
-  const bool may_reshape = HasAnyWord(pre_sql, {"alter", "drop", "rename", "call", "do", "execute"}) ||
-                           Contains(ToLower(pre_sql), "or replace");
-  const bool may_create = may_reshape || HasAnyWord(pre_sql, {"create", "select"});
+  const bool may_reshape = MayChangeColumns(settings_.pre_sql, table);
+  const bool may_create = MayCreateTable(settings_.pre_sql, table);
   std::unique_ptr<Loader> loader;
   try {
     loader = connection.OpenTable(table, settings_.columns, settings_.mode);
@@ -57,6 +61,10 @@ bool SqlWriterJob::CheckTable(Connection& connection, const std::string& table, 
     if (error.cause == SqlError::Cause::kMissingTable && may_create) return false;
     if (error.cause == SqlError::Cause::kMissingColumn && may_reshape) return false;
     throw error.Within("cannot write to " + table);
+  }
+  std::set<std::string> names;
+  for (const Field& field : loader->table().fields) {
+    if (!names.insert(field.name).second) throw Fatal("cannot write to {}: column names {} twice", table, field.name);
   }
   for (const SourceInfo& source : sources) {
     if (source.schema.empty() || (may_reshape && settings_.columns.empty())) continue;
@@ -73,9 +81,11 @@ std::vector<Slice> SqlWriterJob::Split(const std::vector<Slice>& readers) {
   std::vector<Slice> tables;
   for (size_t database = 0; database < targets_.size(); ++database) {
     const WriterSettings::Database& settings = settings_.databases[database];
+    const std::vector<int> ranks = RankByForeignKeys(targets_[database].connection(), settings.tables);
     for (size_t table = 0; table < settings.tables.size(); ++table) {
       tables.push_back(
           {WriteSlice{database, table, targets_[database].ledger_table()}.Encode(), settings.endpoint->Host()});
+      tables.back().rank = ranks[table];
     }
     targets_[database].SetTaskCount(static_cast<int>(readers.size()));
   }

@@ -14,6 +14,7 @@ class SqlWriterJob : public WriterJob {
  public:
   SqlWriterJob(const Driver& driver, const Settings& parameters, const RunContext& run);
 
+  bool RerunRepeatsRows() const override { return settings_.RerunRepeatsRows(); }
   WriterNeeds Init(const std::vector<SourceInfo>& sources) override;
   void Prepare() override;
   std::vector<Slice> Split(const std::vector<Slice>& readers) override;

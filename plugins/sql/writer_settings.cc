@@ -57,7 +57,7 @@ Parameters WriterParameters(const Dialect& dialect) {
               fmt::format("`insert` (the default), `insert ignore`, {}`update` or `update(key, ...)`.",
                           dialect.can_replace ? "`replace`, " : "")},
              {"preSql", kOptional, "[]", "Statements to run once before the rows. `@table` stands for each table."},
-             {"postSql", kOptional, "[]", "The same, after the rows."},
+             {"postSql", kOptional, "[]", "The same, after the rows.", false, true},
              {"session", kOptional, "", "Statements to run on each new connection that writes rows."},
              {"emptyAsNull", kOptional, "", "Blank text is NULL in a column that is not text. `true` by default."},
              {"atomic", kOptional, "", "`false` commits every few megabytes, and never retries a task that began."},

@@ -79,6 +79,10 @@ class SqliteConnection final : public sql::Connection {
     return sqlite::OpenTable(database_, table, columns, mode);
   }
 
+  std::string ParentsQuery(const std::string& table) override {
+    return fmt::format("SELECT [table] FROM pragma_foreign_key_list({})", Literal(sql::BareName(table)));
+  }
+
   std::string DefaultSchema() override { return "main"; }
 
   bool TryLock(const sql::LockName& name) override {

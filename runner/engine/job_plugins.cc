@@ -21,6 +21,17 @@ std::string Fingerprint(std::string_view text) {
 
 std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
+// As in dblink's 'password=x', PASSWORD 'x' and IDENTIFIED BY 'x'.
+void RegisterSqlPasswords(std::string_view text) {
+  const std::string lower = ToLower(text);
+  for (const std::string_view lead : {"password=", "password='", "password '", "identified by '"}) {
+    for (size_t at = lower.find(lead); at != std::string::npos; at = lower.find(lead, at + 1)) {
+      const std::string_view rest = text.substr(at + lead.size());
+      RegisterSecret(rest.substr(0, rest.find_first_of(lead.ends_with('=') ? "' ;&" : "'")));
+    }
+  }
+}
+
 // Registers every value of a secret, and elsewhere the passwords inside URLs.
 void RegisterSecrets(const Json& value, bool is_secret) {
   if (value.is_structured()) {
@@ -28,6 +39,7 @@ void RegisterSecrets(const Json& value, bool is_secret) {
   } else if (value.is_string()) {
     const auto& text = value.get_ref<const std::string&>();
     for (const std::string_view password : FindUrlPasswords(text)) RegisterSecret(password);
+    RegisterSqlPasswords(text);
     if (is_secret) RegisterSecret(text);
   } else if (is_secret && value.is_number()) {
     RegisterSecret(value.dump());
@@ -50,7 +62,7 @@ JobPlugins::JobPlugins(Job job) : job_(std::move(job)) {
     for (const PluginUse& use : stage.transformers) {
       bound.transformers.push_back(Bind<TransformerPlugin>("transformer", use));
     }
-    bound.key = StageKey(stage);
+    bound.key = StageKey(bound);
     stages_.push_back(std::move(bound));
   }
   if (job_.pre_handler) pre_handler_ = Bind<HandlerPlugin>("handler", *job_.pre_handler);
@@ -92,15 +104,20 @@ Json JobPlugins::Masked(const Json& value) const {
   return masked;
 }
 
-std::string JobPlugins::StageKey(const Stage& stage) const {
+std::string JobPlugins::StageKey(const StagePlugins& stage) const {
   // The position tells apart two entries that are alike.
   Json identity = Json::array({stages_.size()});
-  for (const PluginUse* use : {&stage.reader, &stage.writer}) {
-    Json parameters = use->parameters ? Masked(use->parameters.json()) : Json::object();
-    parameters.erase("username");
-    parameters.erase("password");
-    identity.push_back(Json::array({use->name, parameters}));
-  }
+  const auto add = [&](const auto& bound) {
+    Json parameters = Json::object();
+    for (const Parameter& declared : bound.plugin->info.parameters) {
+      if (declared.secret || declared.outside_identity || declared.use == Parameter::Use::kIgnored) continue;
+      if (Contains(declared.name, ".") || !bound.parameters[declared.name]) continue;
+      parameters[declared.name] = Masked(bound.parameters[declared.name].json());
+    }
+    identity.push_back(Json::array({bound.name, parameters}));
+  };
+  add(stage.reader);
+  add(stage.writer);
   return Fingerprint(Dump(identity));
 }
 
@@ -108,6 +125,7 @@ RunContext JobPlugins::Context(const std::string& run_id, size_t stage) const {
   return {.run_id = run_id,
           .stage_key = stages_.at(stage).key,
           .formats = job_.formats,
+          .channels = job_.speed.ChannelCount(),
           .allows_dirty_rows = job_.error_limit.AllowsAny()};
 }
 

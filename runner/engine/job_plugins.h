@@ -51,7 +51,7 @@ class JobPlugins {
   Bound<Plugin> Bind(const std::string& kind, const PluginUse& use);
   void BindHooks();
   Json Masked(const Json& value) const;
-  std::string StageKey(const Stage& stage) const;
+  std::string StageKey(const StagePlugins& stage) const;
 
   Job job_;
   std::vector<StagePlugins> stages_;

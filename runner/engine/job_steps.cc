@@ -50,6 +50,10 @@ auto JobSteps::Retrying(Step step) {
   }
 }
 
+bool JobSteps::RerunRepeatsRows() const {
+  return std::ranges::any_of(stages_, [](const StageJobs& jobs) { return jobs.writer->RerunRepeatsRows(); });
+}
+
 void JobSteps::Check(size_t stage) {
   StageJobs& jobs = stages_.at(stage);
   std::vector<SourceInfo> sources = jobs.reader->Init();
@@ -113,8 +117,8 @@ Slices JobSteps::Renew(size_t stage, std::optional<Slices> stored, int channels)
 Slices JobSteps::SplitSource(StageJobs& jobs, int channels) {
   const WriterNeeds& needs = jobs.needs;
   const bool whole = needs.whole_sources || (needs.file_per_task && channels == 1);
-  return {.readers =
-              jobs.reader->Split({channels, whole, needs.order_matters && std::min(channels, needs.max_channels) > 1}),
+  return {.readers = jobs.reader->Split(
+              {channels, whole, needs.order_matters && std::min(channels, needs.max_channels) > 1, needs.written}),
           .max_channels = needs.max_channels};
 }
 

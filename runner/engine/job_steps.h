@@ -26,6 +26,7 @@ class JobSteps {
   // `plugins` must outlive this object.
   JobSteps(const JobPlugins& plugins, const std::string& run_id, const std::stop_token& stop, bool restart = false);
 
+  bool RerunRepeatsRows() const;
   // init alone, and init and split. They change nothing.
   void Check(size_t stage);
   Slices Preview(size_t stage, int channels);

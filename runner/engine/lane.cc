@@ -43,7 +43,9 @@ std::optional<Error> Lane::TryOnce(const Task& task, bool alone, const std::stop
     // They go while the attempt that they refer to is still alive.
     parts_.reader.reset();
     parts_.writer.reset();
-    return doubt && error.MayPass() ? Fatal("{} ({} is not retried: {})", error.what(), TaskName(task), *doubt) : error;
+    return doubt && error.kind() != ErrorKind::kCancelled
+               ? Fatal("{} ({} is not retried, and may have left rows: {})", error.what(), TaskName(task), *doubt)
+               : error;
   }
 }
 

@@ -44,7 +44,8 @@ class LocalRun {
 
  private:
   RunState StartingState() {
-    if (options_.start == Start::kResume || options_.start == Start::kResumeIfUnfinished) {
+    if (options_.start == Start::kResume ||
+        (options_.start == Start::kResumeIfUnfinished && JobSteps(plugins_, "probe", stop_).RerunRepeatsRows())) {
       if (std::optional<RunState> stored = file_.Load()) {
         LogInfo("resuming run {}", stored->run_id);
         resumed_ = true;

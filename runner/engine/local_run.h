@@ -23,6 +23,7 @@ struct LocalRunOptions {
     kDefault,
     // Fails if there is none, since running a finished job again could repeat its rows.
     kResume,
+    // Resumes only a job that would otherwise be refused, since starting afresh would repeat its rows.
     kResumeIfUnfinished,
     kRestart,
   };

@@ -76,7 +76,7 @@ def test_kills_at_random_moments(datax, db, seed):
     moments = random.Random(seed)
     longest = 0.1
     while "post" not in db.sql("select step from log"):
-        process = datax.start(document, DATAX_UNFINISHED="resume")
+        process = datax.start(document, *(["--resume"] if any(datax.folder.glob("state/datax/*.json")) else []))
         time.sleep(moments.uniform(0, longest))
         process.kill()
         assert "error" not in process.communicate()[1]
@@ -96,9 +96,20 @@ def test_a_plain_rerun_will_not_insert_twice(datax, db):
     for env in ({}, elsewhere):
         refused = datax.wait(datax.start(document, **env))
         assert refused.code == 1 and "--resume" in refused.log and "--restart" in refused.log
-    datax.run(document, "--resume")
-    assert_once(db, ["post"])
+    # None of these is part of the job's identity.
+    document["job"]["content"][0]["writer"]["parameter"] |= {"batchSize": 512, "postSql": []}
+    datax.run(document, DATAX_UNFINISHED="resume")
+    assert_once(db, [])
     assert "no unfinished run" in datax.wait(datax.start(document, "--resume")).log
+
+
+def test_a_scheduler_resumes_only_what_cannot_start_afresh(datax, sqlite):
+    document = logged_copy(datax, sqlite, preSql=["delete from dst"], postSql=["delete from later"])
+    datax.fails(document, "later")
+    sqlite.sql("create table later(v int)")
+    (datax.folder / "in/new").write_text("-1\n")
+    datax.run(document, DATAX_UNFINISHED="resume")
+    assert count(sqlite) == TABLES * ROWS + 1
 
 
 def test_a_restart_starts_afresh_and_retires_the_old_run(datax, db):
@@ -170,10 +181,11 @@ def test_a_statement_that_commits_by_itself_is_not_replayed_on_a_guess(datax, ma
 @pytest.mark.parametrize("engine, parameters", [("MyISAM", {}), ("InnoDB", {"atomic": False})])
 def test_a_task_that_is_not_atomic_is_never_repeated(datax, mariadb, engine, parameters):
     with relayed(mariadb) as relay:
-        document = logged_copy(datax, mariadb, **parameters) | QUICK_RETRIES
+        document = logged_copy(datax, mariadb, preSql=[], **parameters) | QUICK_RETRIES
         mariadb.sql(f"alter table dst engine = {engine}")
         relay.cut_after(b"1234")
         datax.fails(document, "is not retried")
+        datax.fails(document, "an unknown number of rows", "--restart")
         assert "unknown part of its rows" in datax.wait(datax.start(document, "--resume")).log
     assert mariadb.sql("select count(*) - count(distinct id) from dst") == ["0"]
 

@@ -22,6 +22,8 @@ def plan(datax, document):
          create table b partition of src for values with (modulus 2, remainder 1);
          insert into src {LARGE}""", "src where ctid <"),
     (f"create table src as {LARGE}; create unique index on src (id); insert into src values (null), (null)", "IS NULL"),
+    (f"""create table src as {LARGE}; alter table src add primary key (id); create table child() inherits (src);
+         alter table child alter id drop not null; insert into child values (null)""", "IS NULL"),
 ])
 def test_a_large_table_is_split_without_being_asked(datax, pg, definition, cut):
     pg.sql(f"{definition}; create table dst(id int, pad text)")
@@ -43,6 +45,8 @@ def test_skewed_keys_give_even_tasks(datax, pg):
     ({"column": ["count(*)"]}, 1),
     ({"column": ["distinct id % 2"]}, 2),
     ({"column": ["row_number() over ()"]}, 30000),
+    ({"column": ["id"], "where": "id > (select 29990)"}, 10),
+    ({"column": ["id"], "where": "now() > '2000-01-01'"}, 30000),
     ({"column": ["id"], "where": "true) order by id limit (5"}, 5),
 ])
 def test_a_query_that_ranges_would_change_stays_whole(datax, pg, parameters, rows):
@@ -50,6 +54,7 @@ def test_a_query_that_ranges_would_change_stays_whole(datax, pg, parameters, row
     datax.run(job(pg.reader(**parameters), datax.to_file(), channel=4))
     lines = datax.written().splitlines()
     assert len(lines) == len(set(lines)) == rows
+    assert len(list(datax.folder.glob("out/*"))) == 1
 
 
 def test_one_channel_writes_one_file_in_order(datax, pg):
@@ -95,7 +100,9 @@ def test_text_forms_survive_the_databases_settings(datax, pg, mode):
 
 @pytest.mark.parametrize("mode", ["insert", "insert ignore"])
 @pytest.mark.parametrize("column, value", [("code", "abcd"), ("varchar(3)[]", "{abcd}"), ("bit(3)", "1010"),
-                                           ("numeric(4,1)", "1.25"), ("timestamp(0)", "2020-01-01 00:00:00.5")])
+                                           ("numeric(4,1)", "1.25"), ("timestamp(0)", "2020-01-01 00:00:00.5"),
+                                           ("numeric(5,2)[]", "{1.239}"), ("interval day", "1 day 5 hours"),
+                                           ("timetz(0)", "01:02:03.5+00"), ("name", "n" * 64), ('"char"', "abc")])
 def test_nothing_is_cut_to_fit(datax, pg, mode, column, value):
     pg.sql(f"create domain code as varchar(3); create table dst(v {column})")
     datax.fails(job(stream(1, value), pg.writer(writeMode=mode)), "errorLimit")
@@ -144,6 +151,68 @@ def test_a_table_that_refers_to_itself_loads_in_any_order(datax, pg):
                create table dst(id int primary key, parent int references dst, pad text)""")
     assert datax.totals(job(pg.reader(), pg.writer(), channel=4))["tasks_done"] == 1
     assert pg.sql(DIFFERENCE) == ["0"]
+
+
+def test_a_bad_row_in_such_a_table_takes_no_others_with_it(datax, pg):
+    pg.sql("""create table src as select id, nullif(id + 1, 101) as parent from generate_series(1, 100) id;
+              create table dst(id int primary key check (id > 1), parent int references dst)""")
+    assert datax.totals(job(pg.reader(), pg.writer(), errorLimit={"record": 1}))["records_written"] == 99
+
+
+def test_values_that_fit_a_precision_and_blanks_of_other_types(datax, pg):
+    pg.sql("create table dst(a numeric(5,2)[], b interval(0), c uuid, d json)")
+    datax.run(job(datax.from_file(b"{1.230},2 sec,, \n"), pg.writer()))
+    datax.run(job(datax.from_file(b"{1.239},,,\n"), pg.writer()) | {"common": {"column": {"allowRounding": True}}})
+    assert pg.sql("table dst") == ["{1.23}|00:00:02|NULL|NULL", "{1.24}|NULL|NULL|NULL"]
+
+
+def test_bit_strings_keep_their_value_in_mysql(datax, pg, mariadb):
+    pg.sql("create table src as select b'00000011'::bit(8) a, b'1'::bit(1) b, b'1010'::varbit c;"
+           "create table dst(like src)")
+    mariadb.sql("create table dst(a bit(8), b bit(1), c bit(8))")
+    datax.run(job(pg.reader(), mariadb.writer()))
+    assert mariadb.sql("select a + 0, b + 0, c + 0 from dst") == ["3|1|10"]
+    datax.run(job(mariadb.reader("dst"), pg.writer()))
+    assert pg.sql(DIFFERENCE) == ["0"]
+
+
+def test_an_upsert_inserts_in_the_sources_order(datax, pg):
+    pg.sql("create table dst(k text primary key, n serial)")
+    datax.run(job(datax.from_file(b"c\na\nb\n"), pg.writer(column=["k"], writeMode="update")))
+    assert pg.sql("select k from dst order by n") == ["c", "a", "b"]
+
+
+def test_a_row_that_a_trigger_refuses_is_dirty(datax, pg):
+    pg.sql("""create table dst(id int); create function f() returns trigger language plpgsql as $$ begin
+                if new.id = 2 then raise 'no' using errcode = 'U0001'; end if; return new; end $$;
+              create trigger t before insert on dst for each row execute function f()""")
+    assert "line 2: no" in datax.run(job(datax.from_file(b"1\n2\n3\n"), pg.writer(), errorLimit={"record": 1})).log
+    assert pg.sql("table dst") == ["1", "3"]
+
+
+def test_a_column_that_cannot_be_left_out_is_found_first(datax, pg):
+    role = f"{pg.name}_user"
+    pg.sql(f"""create table dst(v text, w int not null); create table counted(v text, id serial);
+               insert into dst values ('kept', 1); create role {role} login password 'x1';
+               grant insert on counted to {role}""")
+    datax.fails(job(stream(1, "x"), pg.writer(column=["v"], preSql=["truncate dst"])), "w is NOT NULL")
+    datax.fails(job(stream(1, "x"), pg.writer("counted", column=["v"], username=role, password="x1")), "id takes its")
+    assert pg.sql("table dst") == ["kept|1"]
+
+
+def test_session_and_roles_hold_for_the_jobs_statements(datax, pg):
+    role = f"{pg.name}_owner"
+    pg.sql(f"""create role {role}; create schema x authorization {role}; create table dst as select 'kept' v;
+               create table x.dst as select 'old' v; alter table x.dst owner to {role}""")
+    writer = pg.writer(session=["set search_path = x"], preSql=[f"set role {role}", "truncate dst"])
+    datax.run(job(stream(1, "x"), writer))
+    assert pg.sql("table public.dst; table x.dst") == ["kept", "x"]
+
+
+def test_a_password_inside_sql_is_not_printed(datax, pg):
+    pg.sql("create table dst(v text)")
+    result = datax.fails(job(stream(1, "x"), pg.writer(preSql=["select link('host=h password=Oth3rSecret')"])), "link")
+    assert "Oth3rSecret" not in result.log
 
 
 def test_post_sql_that_cannot_run_in_a_transaction(datax, pg):

@@ -19,6 +19,53 @@ def test_pre_sql_may_create_the_table(datax, db):
     assert db.sql("select * from dst") == ["x", "x"]
 
 
+def test_pre_sql_may_add_a_column(datax, db):
+    db.sql("create table dst(id int)")
+    datax.run(job(stream(1, "x"), db.writer(column=["v"], preSql=["alter table @table add v varchar(9)"])))
+    assert db.sql("select * from dst") == ["NULL|x"]
+
+
+@pytest.mark.parametrize("kind", ["pg", "mariadb"])
+def test_pre_sql_may_create_the_schema(datax, kind, request):
+    db = request.getfixturevalue(kind)
+    schema = f"{db.name}_staging"
+    datax.run(job(stream(1, "x"), db.writer(f"{schema}.t", preSql=[f"create schema {schema}",
+                                                                   "create table @table (v text)"])))
+    assert db.sql(f"select * from {schema}.t") == ["x"]
+
+
+def test_pre_sql_may_lock_tables(datax, mariadb):
+    mariadb.sql("create table dst(v text); insert into dst values ('old')")
+    datax.run(job(stream(1, "x"), mariadb.writer(preSql=["lock tables dst write", "delete from dst", "unlock tables"])))
+    assert mariadb.sql("select * from dst") == ["x"]
+
+
+def test_one_channel_ignores_a_wrong_split_key(datax, db):
+    db.sql("create table src(id int); insert into src values (1)")
+    assert "splitPk is ignored" in datax.run(job(db.reader(splitPk="idd"), datax.to_file())).log
+    assert datax.written() == b"1\n"
+
+
+@pytest.mark.parametrize("kind", ["pg", "mariadb"])
+def test_a_source_that_would_see_the_jobs_own_rows_is_one_task(datax, kind, request):
+    db = request.getfixturevalue(kind)
+    db.sql("create table src(id int primary key); insert into src values (1), (2), (3), (4); create table dst(id int)")
+    where = "id > (select coalesce(max(id), 0) from dst)"
+    for reader, writer, tasks in [(db.reader(splitPk="id", where=where), db.writer(), 1),
+                                  (db.reader("dst", splitPk="id"), db.writer(), 1),
+                                  (db.reader(splitPk="id"), db.writer(), 2)]:
+        totals = datax.totals(job(reader, writer, channel=2))
+        assert (totals["tasks_done"], totals["records_written"]) == (tasks, 4)
+
+
+def test_parents_load_before_their_children(datax, db):
+    db.sql("""create table cs(id int); insert into cs values (1), (2); create table ps(id int);
+              insert into ps values (1), (2); create table p(id int primary key);
+              create table c(id int, foreign key (id) references p(id))""")
+    datax.run(job(db.reader("cs, ps"), db.writer("c, p"), channel=2))
+    assert db.sql("select count(*) from c") == ["2"]
+
+
 def test_statements_between_begin_and_commit_are_one_transaction(datax, db):
     db.sql("create table dst(v varchar(9)); insert into dst values ('old')")
     datax.fails(job(stream(1, "x"), db.writer(preSql=["begin", "delete from dst", "delete from nowhere", "commit"])),
@@ -31,6 +78,10 @@ def test_statements_between_begin_and_commit_are_one_transaction(datax, db):
     ({"column": ["idd"]}, {}, "idd"),
     ({"where": "idd > 1"}, {}, "idd"),
     ({"splitPk": "idd"}, {}, "splitPk"),
+    ({"splitPk": "id, id"}, {}, "one column"),
+    ({"column": ["id", "id"]}, {"column": ["id", "ID"]}, "twice"),
+    ({}, {"column": ["idd"], "preSql": ["delete from dst", "drop index if exists dst_id"]}, "idd"),
+    ({}, {"table": "nowhere", "preSql": ["delete from dst where id in (select id from dst)"]}, "nowhere"),
     ({}, {"table": "nowhere"}, "nowhere"),
     ({}, {"column": ["idd"]}, "idd"),
     ({"column": ["id", "id + 1"]}, {}, "src gives 2 columns, but dst takes 1: id"),
@@ -41,7 +92,8 @@ def test_statements_between_begin_and_commit_are_one_transaction(datax, db):
 ])
 def test_bad_input_leaves_the_target_untouched(datax, db, reader, writer, cause):
     db.sql("create table src(id int); create table dst(id int); insert into dst values (1)")
-    result = datax.fails(job(db.reader(**reader), db.writer(preSql=["delete from dst"], **writer)), cause)
+    writer = db.writer(**{"preSql": ["delete from dst"]} | writer)
+    result = datax.fails(job(db.reader(**reader), writer, channel=2), cause)
     assert len(result.log.splitlines()) == 1
     assert db.sql("select * from dst") == ["1"]
     with pytest.raises(RuntimeError, match="datax_ledger"):
@@ -53,7 +105,7 @@ def test_expressions_where_and_queries(datax, db):
     reader = db.reader(column=["id * 2", "'k'", "upper(v)", "null"], where="id = 1 or id = 3 -- odd\n;")
     datax.run(job(reader, datax.to_file()))
     assert datax.written() == b"2,k,A,null\n6,k,C,null\n"
-    datax.run(job(db.query("select max(id) from src;", "select v from src where id = 2 -- last"), datax.to_file()))
+    datax.run(job(db.query("select max(id) from src;", "select v from src where id = 2; -- last"), datax.to_file()))
     assert datax.written() == b"3\nb\n"
 
 

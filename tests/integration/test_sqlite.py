@@ -161,7 +161,7 @@ def test_mistakes_are_named_before_anything_changes(datax, sqlite, source):
         (source.reader(column=["1", "2"]), {"column": ["name", "NAME"]}, "twice"),
         (source.reader(), {"writeMode": "update"}, "unique index"),
     ]:
-        datax.fails(job(reader, sqlite.writer(preSql=["DELETE FROM dst"], **parameters)), mention)
+        datax.fails(job(reader, sqlite.writer(preSql=["DELETE FROM dst"], **parameters), channel=2), mention)
     assert sqlite.sql("SELECT * FROM dst") == ["old"] and source.sql("SELECT * FROM src") == ["a"]
 
 
