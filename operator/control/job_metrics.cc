@@ -120,7 +120,7 @@ std::string JobMetrics::Render(std::vector<JobPointer> jobs, Time now) const {
   jobs.resize(shown);
   for (const JobPointer& job : jobs) AddJob(page, *job, now);
 
-  std::ranges::stable_partition(jobs, [](const JobPointer& job) { return !job->status.finished(); });
+  std::ranges::sort(jobs, {}, [](const JobPointer& job) { return std::pair(job->status.finished(), Rank(job)); });
   size_t groups = 0;
   for (const JobPointer& job : jobs) {
     if (groups + job->status.groups.size() > kMaxGroups) continue;

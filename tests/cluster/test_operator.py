@@ -148,11 +148,12 @@ class TestARestrictedRelease:
         manifest["spec"]["podTemplate"] = {"spec": {"schedulingGates": [{"name": "held"}]}}
         job = namespace.submit(manifest)
         with LocalOperator(tmp_path, token, "--namespace", namespace.name):
-            coordinator = eventually(job.pods, "the coordinator")[0]["metadata"]["name"]
-        namespace.kubectl("patch", "pod", coordinator, "--patch",
+            eventually(job.pods, "the coordinator")
+        namespace.kubectl("patch", "pod", job.pods()[0]["metadata"]["name"], "--patch",
                           '{"spec": {"schedulingGates": [{"name": "held", "$patch": "delete"}]}}')
         with LocalOperator(tmp_path, token, "--namespace", namespace.name, image="localhost/datax:newer"):
-            assert eventually(job.runners, "the runner")[0]["spec"]["containers"][0]["image"] == IMAGE
+            eventually(job.runners, "the runner")
+        assert job.runners()[0]["spec"]["containers"][0]["image"] == IMAGE
 
     def test_a_new_token_throttling_a_forgotten_version_and_a_lost_lease(self, namespace, token, tmp_path):
         def set_holder(name):
