@@ -64,8 +64,9 @@ Plan MakePlan(Slices slices, int channels, int channels_per_group) {
   Plan plan;
   if (slices.readers.empty()) return plan;
 
-  if (std::ranges::adjacent_find(slices.writers, std::not_equal_to(), &Slice::rank) != slices.writers.end())
-    channels = 1;
+  const bool ranked =
+      std::ranges::adjacent_find(slices.writers, std::not_equal_to(), &Slice::rank) != slices.writers.end();
+  if (ranked) channels = 1;
   channels = std::max(1, std::min({channels, slices.max_channels, static_cast<int>(slices.readers.size())}));
   const int group_count = (channels - 1) / std::max(1, channels_per_group) + 1;
   for (int id = 0; id < group_count; ++id) {
@@ -79,7 +80,8 @@ Plan MakePlan(Slices slices, int channels, int channels_per_group) {
     plan.groups[dealt++ % plan.groups.size()].tasks.push_back(
         {static_cast<int>(task), std::move(slices.readers[task]), std::move(slices.writers[task])});
   }
-  std::ranges::stable_sort(plan.groups.front().tasks, {}, [](const Task& task) { return task.writer.rank; });
+  const auto order = [](const Task& task) { return std::pair(task.writer.rank, task.id); };
+  if (ranked) std::ranges::sort(plan.groups.front().tasks, {}, order);
   return plan;
 }
 

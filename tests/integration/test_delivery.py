@@ -70,19 +70,34 @@ def session(db, statements):
     return client
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_kills_at_random_moments(datax, db, seed):
-    document = logged_copy(datax, db, rate=8000)
+def kill_and_resume(datax, document, seed, is_nearly_done):
+    def is_unfinished():
+        return any(datax.folder.glob("state/datax/*.json"))
+
     moments = random.Random(seed)
     longest = 0.1
-    while "post" not in db.sql("select step from log"):
-        process = datax.start(document, *(["--resume"] if any(datax.folder.glob("state/datax/*.json")) else []))
+    while not is_nearly_done():
+        process = datax.start(document, *(["--resume"] if is_unfinished() else []))
         time.sleep(moments.uniform(0, longest))
         process.kill()
         assert "error" not in process.communicate()[1]
         longest *= 1.15
-    if any(datax.folder.glob("state/datax/*.json")):
+    if is_unfinished():
         datax.run(document, "--resume")
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_kills_at_random_moments_of_writing_files(datax, seed):
+    document = job(numbers(datax), datax.to_file(writeMode="append"), speed={"channel": 2, "record": 12000})
+    kill_and_resume(datax, document, seed, datax.written)
+    assert list(map(int, datax.written().split())) == list(range(TABLES * ROWS))
+    assert not any(datax.folder.glob("out/.*"))
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_kills_at_random_moments(datax, db, seed):
+    document = logged_copy(datax, db, rate=8000)
+    kill_and_resume(datax, document, seed, lambda: "post" in db.sql("select step from log"))
     assert_once(db)
     assert db.sql("select item, state from datax_ledger") == ["run|finished"]
     assert {path.suffix for path in (datax.folder / "state/datax").iterdir()} <= {".lock"}
@@ -250,9 +265,21 @@ def test_crossing_upserts_all_arrive(datax, served, mode):
     assert (totals["records_written"], totals["records_dirty"], count(served)) == (16000, 0, 8000)
 
 
+def test_tasks_and_jobs_that_share_a_ledger_never_wait_for_each_other(datax, mariadb):
+    """On MySQL, two sessions that lock an absent row and then insert it deadlock."""
+    mariadb.sql("create table dst(v text)")
+    paths = [datax.save(job(stream(5, name), mariadb.writer(), channel=16) | NO_RETRIES, name) for name in "abcd"]
+    for _ in range(2):
+        for process in [datax.spawn("run", path) for path in paths]:
+            result = datax.wait(process)
+            assert result.code == 0 and "conflict" not in result.log and "again" not in result.log, result.log
+    assert count(mariadb) == 2 * 4 * 16 * 5
+
+
 def test_a_slow_load_does_not_hold_the_auto_increment_lock(datax, mariadb):
     mariadb.sql("create table dst(id int auto_increment primary key, v text)")
-    process = datax.start(job(stream(10**6, "x" * 2000), mariadb.writer(column=["v"]), speed={"channel": 2, "record": 9000}))
+    speed = {"channel": 2, "record": 9000}
+    process = datax.start(job(stream(10**6, "x" * 2000), mariadb.writer(column=["v"]), speed=speed))
     wait_until(lambda: mariadb.sql("select * from information_schema.processlist where info like 'load data%'")
                or mariadb.sql("select * from information_schema.tables where table_schema = database() "
                               "and table_name = 'dst' and auto_increment > 1"))

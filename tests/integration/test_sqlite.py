@@ -10,7 +10,7 @@ from support.database import wait_until
 from support.datax import ROOT, job, stream
 from support.sqlite import SqliteDatabase
 
-LENIENT = {"errorLimit": {"record": 1000}}
+LENIENT = {"record": 1000}
 MIXED = """(1), (2.5), ('text'), (x'00ff'), (NULL), (''), (x''), ('007'), (3.0), (9223372036854775807), (0.1 + 0.2),
            (-9223372036854775808), (9e999), (-9e999), (1e300), ('a' || char(0) || 'b'), ('雪😀'), (' '), ('NaN'), (4)"""
 
@@ -42,7 +42,7 @@ def await_line(process, text):
 
 
 def dirty_rows(datax, reader, writer, **common):
-    datax.run(job(reader, writer, **LENIENT) | {"common": {"column": common}}, "--dirty-rows", "dirty.json")
+    datax.run(job(reader, writer, errorLimit=LENIENT) | {"common": {"column": common}}, "--dirty-rows", "dirty.json")
     path = datax.folder / "dirty.json"
     return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
@@ -242,7 +242,7 @@ def test_triggers_keep_their_own_conflict_clauses_and_can_refuse_rows(datax, sql
 def test_nothing_is_committed_after_a_trigger_rolls_back(datax, sqlite):
     sqlite.sql("CREATE TABLE dst (v); CREATE TRIGGER t BEFORE INSERT ON dst WHEN new.v = 'bad' "
                "BEGIN SELECT RAISE(ROLLBACK, 'not that one'); END")
-    datax.fails(job(datax.from_file(b"a\nbad\nb\n"), sqlite.writer(), **LENIENT), "not that one", "rolled back")
+    datax.fails(job(datax.from_file(b"a\nbad\nb\n"), sqlite.writer(), errorLimit=LENIENT), "not that one", "rolled back")
     assert sqlite.sql("SELECT * FROM dst") == []
 
 
@@ -312,7 +312,7 @@ def test_another_writer_or_reader_is_waited_for(datax, sqlite, mode, options, lo
     sqlite.url += options
     with locked(sqlite, mode) as other:
         other.execute("SELECT * FROM dst").fetchall()
-        process = datax.start(job(stream(3, "a"), sqlite.writer(), **LENIENT))
+        process = datax.start(job(stream(3, "a"), sqlite.writer(), errorLimit=LENIENT))
         await_line(process, logged)
     assert datax.wait(process).code == 0
     assert sqlite.sql("SELECT count(*) FROM dst") == ["3"]

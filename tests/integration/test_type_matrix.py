@@ -239,7 +239,7 @@ def show(database, table, types):
         session = PLAIN_SESSION if database.kind == MY else "SET timezone = 'UTC';"
         lines = [line.split("|") for line in database.sql(f"{session} SELECT id, {columns} FROM {table}")]
         rows = [[line[0], *(None if value == "NULL" else bytes.fromhex(value) for value in line[1:])] for line in lines]
-    shown = {int(row[0]): {i: value for i, value in enumerate(row[1:]) if value is not None} for row in rows}
+    shown = {int(key or b""): {i: value for i, value in enumerate(row) if value is not None} for key, *row in rows}
     assert len(shown) == len(rows)
     return shown
 
