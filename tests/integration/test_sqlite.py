@@ -242,7 +242,8 @@ def test_triggers_keep_their_own_conflict_clauses_and_can_refuse_rows(datax, sql
 def test_nothing_is_committed_after_a_trigger_rolls_back(datax, sqlite):
     sqlite.sql("CREATE TABLE dst (v); CREATE TRIGGER t BEFORE INSERT ON dst WHEN new.v = 'bad' "
                "BEGIN SELECT RAISE(ROLLBACK, 'not that one'); END")
-    datax.fails(job(datax.from_file(b"a\nbad\nb\n"), sqlite.writer(), errorLimit=LENIENT), "not that one", "rolled back")
+    datax.fails(job(datax.from_file(b"a\nbad\nb\n"), sqlite.writer(), errorLimit=LENIENT),
+                "not that one", "rolled back")
     assert sqlite.sql("SELECT * FROM dst") == []
 
 
