@@ -86,13 +86,17 @@ void OnFailure(Pass& pass, const Seat& seat, const PodVerdict& verdict) {
   if (seat.group == nullptr) pass.Vacate(seat);
 }
 
-void TakeTotals(Pass& pass, const Seat& seat, const std::optional<Counters>& totals) {
-  if (!totals) return;
+void TakeTotals(Pass& pass, const Seat& seat, const PodVerdict& verdict) {
+  if (!verdict.totals) return;
   if (seat.group != nullptr) {
-    seat.group->totals = *totals;
-  } else if (*totals != Counters()) {
-    pass.status.final_totals = totals;
+    seat.group->totals = *verdict.totals;
+    return;
   }
+  // A coordinator that did not end the job reports zeros, and so may one that ended it with nothing committed.
+  const auto& plan = pass.status.plan;
+  const bool had_stage_open = plan && plan->holder == seat.record.attempt;
+  if (*verdict.totals != Counters() || (had_stage_open && verdict.blame == Blame::kFatal))
+    pass.status.final_totals = verdict.totals;
 }
 
 void Track(Pass& pass, const Seat& seat) {
@@ -102,10 +106,10 @@ void Track(Pass& pass, const Seat& seat) {
   if (record.uid.empty()) {
     // Its report leaves out the rows that it had not committed, which the last scrape counted.
     const Pod* predecessor = seat.group != nullptr ? pass.Predecessor(seat) : nullptr;
-    return TakeTotals(pass, seat, JudgePod("", predecessor).totals);
+    return TakeTotals(pass, seat, JudgePod("", predecessor));
   }
   const PodVerdict verdict = Judge(pass, seat);
-  TakeTotals(pass, seat, verdict.totals);
+  TakeTotals(pass, seat, verdict);
   if (record.ended()) return;
 
   const bool failed = verdict.state == PodState::kFailed;

@@ -54,9 +54,7 @@ def torment(faults, waiting, struck, chance):
 def test_every_row_arrives_once(namespace, operator, db, shards_job, target, seed):
     server, cutter = target
     chance = random.Random(seed)
-    waiting = collections.deque(kind for _ in range(FAULTS) for kind in chance.sample(KINDS, len(KINDS)))
-    while len(waiting) > FAULTS:
-        waiting.pop()
+    waiting = collections.deque([kind for _ in range(FAULTS) for kind in chance.sample(KINDS, len(KINDS))][:FAULTS])
     shards = 24 + 2 * min(FAULTS, FAULTS_IN_A_JOB)
     manifest = shards_job(shards, ROWS_PER_SECOND)
     # A frozen runner must outlive the order to stop.
@@ -66,7 +64,8 @@ def test_every_row_arrives_once(namespace, operator, db, shards_job, target, see
     writer["preSql"] = ["insert into statements select 'pre' from pg_sleep(1)"]
     writer["postSql"] = ["insert into statements select 'post ' || count(*) from orders_copy, pg_sleep(1)"]
 
-    struck, totals = collections.Counter(), collections.Counter()
+    struck: collections.Counter = collections.Counter()
+    totals: collections.Counter = collections.Counter()
     while waiting:
         copy = server.create_database()
         copy.sql("""create table orders_copy (id int, note text, amount numeric(12, 2), placed timestamptz);

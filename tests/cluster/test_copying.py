@@ -1,6 +1,7 @@
 """Jobs that succeed."""
 
 import copy
+from datetime import datetime
 
 import pytest
 from kube import DIFFERENCES, ROOT, Job, example, fetch
@@ -79,7 +80,7 @@ def test_a_job_goes_on_when_the_operator_is_killed_and_upgraded(namespace, opera
     manifest = orders_job(100_000, rows_per_second=5000)
     db.sql("create table prepared (at timestamptz)")
     manifest["spec"]["job"]["content"][0]["writer"]["parameter"]["preSql"] = [
-        "insert into prepared select now() from pg_sleep(6)"]
+        "insert into prepared select now() from pg_sleep(3)"]
     job = namespace.submit(manifest)
 
     job.wait_until(lambda status: status["phase"] == "Preparing", "prepare")
@@ -94,4 +95,8 @@ def test_a_job_goes_on_when_the_operator_is_killed_and_upgraded(namespace, opera
     assert f"{namespace.name}/orders: Complete" in operator.log(), "the new operator finished the job"
     assert {pod["metadata"]["uid"] for pod in job.pods()} == pods_before
     assert db.sql("select count(*) from prepared") == ["1"]
+    for pod in job.runners():
+        ran = pod["status"]["containerStatuses"][0]["state"]["terminated"]
+        seconds = (datetime.fromisoformat(ran["finishedAt"]) - datetime.fromisoformat(ran["startedAt"])).seconds
+        assert seconds > 15, "the two pods share the job's rate limit"
     assert db.sql(DIFFERENCES) == ["0"]

@@ -33,13 +33,14 @@ def test_a_password_that_the_server_quotes_back_is_masked(namespace, orders_job)
 
 
 def test_each_way_to_fail_has_a_plain_reason_in_the_status_and_in_an_event(namespace):
-    misnamed, hungry, slow = hello("misnamed"), hello("hungry", {"resources": {"limits": {"memory": "32Mi"}}}), hello(
-        "slow", activeDeadlineSeconds=6)
+    misnamed = hello("misnamed")
     misnamed["spec"]["job"]["content"][0]["reader"]["name"] = "steamreader"
+    hungry = hello("hungry", {"resources": {"limits": {"memory": "32Mi"}}})
     hungry["spec"]["job"]["setting"]["speed"]["channel"] = 200
     hungry["spec"]["core"] = {"container": {"taskGroup": {"channel": 200}}}
     parameters(hungry, "reader").update(sliceRecordCount=10**6, column=[{"type": "string", "value": "x" * 100_000}])
     parameters(hungry, "writer")["print"] = False
+    slow = hello("slow", activeDeadlineSeconds=6)
     slow["spec"]["job"]["preHandler"] = {"pluginName": "marker", "parameter": {"path": "/tmp/never"}}
     no_image = {"image": "localhost/datax:absent", "imagePullPolicy": "Never"}
     no_file = hello("no-file", jobFrom={"configMapKeyRef": {"name": "absent", "key": "job.json"}})
@@ -84,10 +85,11 @@ def test_a_job_shows_what_it_waits_for_and_goes_on_when_it_can(namespace):
 
 def test_the_api_server_refuses_a_bad_spec_and_a_change_of_the_work(namespace):
     source = {"configMapKeyRef": {"name": "jobs", "key": "job.json"}}
-    for spec, words in [({"jobFrom": source}, "either job or jobFrom"), ({"backoffLimit": -1}, "backoffLimit"),
-                        ({"podTemplate": {"spec": {"nodeName": "a"}}}, "use nodeSelector")]:
+    for manifest, words in [(hello("bad", jobFrom=source), "either job or jobFrom"),
+                            (hello("bad", backoffLimit=-1), "backoffLimit"),
+                            (hello("bad", podTemplate={"spec": {"nodeName": "a"}}), "use nodeSelector")]:
         with pytest.raises(CommandError, match=words):
-            namespace.apply(hello("bad", **spec))
+            namespace.apply(manifest)
 
     job = namespace.submit(hello("held", suspend=True))
     for spec in ({"job": {"setting": {"speed": {"channel": 2}}}}, {"job": None, "jobFrom": source}, {"core": {}},

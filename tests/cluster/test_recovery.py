@@ -43,6 +43,8 @@ def test_a_job_goes_on_through_eviction_deletion_and_suspension(namespace, db, s
     hook, reports = webhook
     parameters(manifest, "reader")["where"] = "note <> $q$ ${PASSWORD}$q$"
     manifest["spec"]["job"]["hooks"] = {"webhook": hook}
+    db.sql("create table closed (at timestamptz)")
+    parameters(manifest, "writer")["postSql"] = ["insert into closed select now()", "select pg_sleep(4)"]
     manifest["spec"]["backoffLimit"] = 0
     manifest["spec"]["podTemplate"] = {"spec": {
         "imagePullSecrets": [{"name": "registry"}],
@@ -72,9 +74,12 @@ def test_a_job_goes_on_through_eviction_deletion_and_suspension(namespace, db, s
     assert 0 < len(committed) < 48_000
 
     job.change(suspend=False)
+    eventually(lambda: db.sql("table closed"), "the first postSql")
+    namespace.kubectl("delete", "pod", job.status()["coordinator"]["name"], "--wait=false")
     status = job.wait_for_success()
+    assert db.sql("select count(*) from closed") == ["1"]
     assert db.sql(DIFFERENCES) == ["0"] and committed < set(db.sql(rows))
-    assert (status["replacements"], status["totals"]["recordsWritten"]) == (2, 48_000)
+    assert (status["replacements"], status["totals"]["recordsWritten"]) == (3, 48_000)
     assert [(report["status"], report["totals"]["records_written"]) for report in reports] == [("succeeded", 48_000)]
     assert PASSWORD_START not in json.dumps(reports)
 

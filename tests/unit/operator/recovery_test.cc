@@ -161,9 +161,7 @@ TEST_F(ReconcileTest, StartsOneMoreCoordinatorToTellTheHooksOfAFailure) {
   Exit(Coordinator(), {Transient("connection refused")});
   Pass();
   EXPECT_EQ(Actions<CreateCoordinator>().size(), 1);
-  SimulatedJob unlucky = *this;
-  unlucky.Wait(kCleanerWait);
-  EXPECT_EQ(unlucky.status().phase, Phase::kFailed);
+  EXPECT_EQ(Reconcile(job, pods, seen, now + kCleanerWait).status.phase, Phase::kFailed) << "if it never starts";
 
   StartPod(status().coordinator);
   EXPECT_EQ(AskedStep().reason, "connection refused (backoffLimit of 0 reached)");

@@ -28,6 +28,14 @@ TEST_F(ReconcileTest, StopsTheRunnersBeforeTheCoordinatorCleansUp) {
   EXPECT_EQ(status().Totals().records_written, 8) << "the coordinator has asked the target";
 }
 
+TEST_F(ReconcileTest, DropsTheUncommittedRowsOfAFailedJobFromItsTotals) {
+  ReachRunning();
+  ScrapeAll(Counters{.records_written = 5});
+  Exit(Coordinator(), {Fatal("the ledger is gone")});
+  Pass();
+  EXPECT_EQ(status().Totals().records_written, 0);
+}
+
 TEST_F(ReconcileTest, SignalsACoordinatorThatRefusesTheOperator) {
   ReachPreparing();
   Answer("wrong token", StepAnswer::Kind::kRefused);
