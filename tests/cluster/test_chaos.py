@@ -33,8 +33,9 @@ def torment(faults, waiting, struck, chance):
 
     def step(status):
         nonlocal next_fault, left
+        assert "failure" not in status, status["message"]
         faults.wake(status)
-        if status["phase"] not in ("Complete", "Failed") and waiting and left and time.monotonic() >= next_fault:
+        if status["phase"] != "Complete" and waiting and left and time.monotonic() >= next_fault:
             if waiting[0](faults, status):
                 struck[waiting.popleft().__name__, status["phase"]] += 1
                 next_fault, left = time.monotonic() + chance.uniform(0, 2), left - 1
