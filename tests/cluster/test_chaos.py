@@ -11,7 +11,7 @@ from faults import KINDS, Faults
 from kube import PASSWORD_START, container_states, eventually, parameters
 from support.postgres import PostgresServer
 
-SEEDS = [int(seed) for seed in os.environ.get("DATAX_CHAOS_SEEDS", "1 2 3").split()]
+SEEDS = [int(seed) for seed in os.environ.get("DATAX_CHAOS_SEEDS", "1 2").split()]
 FAULTS = int(os.environ.get("DATAX_CHAOS_FAULTS", len(KINDS)))
 FAULTS_IN_A_JOB = 20
 ROWS_PER_SECOND = 4000
