@@ -23,7 +23,8 @@ struct WriterNeeds {
 
 // The half of a writer that runs once for a job. Its constructor checks the parameters and touches nothing.
 //
-// A run may be resumed by another process, which calls Init and Prepare again and skips Split. So Prepare and Post
+// A run may be resumed by another process, which calls Init and Prepare again and skips Split; for a closed stage it
+// may call Prepare and Committed alone. So Prepare and Post
 // must be safe to repeat in one run, as any step is after a transient error, and what they need to remember is kept in
 // the target.
 class WriterJob {
@@ -32,6 +33,8 @@ class WriterJob {
 
   // Starting afresh after a run that failed midway would repeat rows. Connects to nothing.
   virtual bool RerunRepeatsRows() const { return false; }
+  // Throws if that is about to happen. Comes before any stage of the job is prepared, and changes nothing.
+  virtual void RefuseRepeat() {}
   // Connects, and finds whatever would make the tasks fail. Changes nothing.
   virtual WriterNeeds Init(const std::vector<SourceInfo>& sources) = 0;
   // The first step that may change the target.

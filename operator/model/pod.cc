@@ -87,8 +87,9 @@ Pod ParsePod(const Json& json) {
           .told_to_stop = spec.value("activeDeadlineSeconds", int64_t{0}) == kStopDeadlineSeconds,
           .phase = ParsePhase(status.value("phase", "")),
           .ip = status.value("podIP", "")};
-  // Our own gate is no news.
+  // Our own gate is no news, and the status still names it for a moment after it has gone.
   if (!pod.gated) pod.trouble = Trouble(status);
+  if (pod.trouble.starts_with("SchedulingGated") && Field(spec, "schedulingGates").empty()) pod.trouble.clear();
 
   const Json* owner = FindEntry(Field(metadata, "ownerReferences"), "kind", kJobKind);
   if (owner != nullptr && owner->value("controller", false)) pod.owner_uid = owner->at("uid");

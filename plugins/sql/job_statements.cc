@@ -66,7 +66,7 @@ void JobStatements::Run(const std::string& setting, const std::vector<std::strin
           return Execute(session_.Open(), steps[i]);
         }
         if (done_.contains(name)) return;
-        LogDebug("{}: {}", setting, text);
+        LogInfo("{}: {}", setting, Excerpt(text));
         ledger != nullptr ? RunRecorded(name, steps[i], *ledger, run_state, *bookkeeper) : RunUnrecorded(steps[i]);
         done_.insert(name);
       });

@@ -158,7 +158,6 @@ void TargetRun::Close() {
     }
   }
   statements_.Run("postSql", settings_.post_sql, database_.tables, recorded_ ? &ledger() : nullptr, Ledger::kClosed);
-  lock_session_.Close();
 }
 
 void TargetRun::Finish() {

@@ -43,6 +43,13 @@ WriterNeeds SqlWriterJob::Init(const std::vector<SourceInfo>& sources) {
   return needs;
 }
 
+void SqlWriterJob::RefuseRepeat() {
+  for (TargetRun& target : targets_) {
+    target.RefuseRepeat();
+    target.Disconnect();
+  }
+}
+
 void SqlWriterJob::CheckSourceCount(size_t count) const {
   const size_t tables = settings_.table_count();
   if (tables == 1 || tables == count) return;

@@ -15,6 +15,7 @@ class SqlWriterJob : public WriterJob {
   SqlWriterJob(const Driver& driver, const Settings& parameters, const RunContext& run);
 
   bool RerunRepeatsRows() const override { return settings_.RerunRepeatsRows(); }
+  void RefuseRepeat() override;
   WriterNeeds Init(const std::vector<SourceInfo>& sources) override;
   void Prepare() override;
   std::vector<Slice> Split(const std::vector<Slice>& readers) override;

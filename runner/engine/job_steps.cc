@@ -87,6 +87,39 @@ Slices JobSteps::Open(size_t stage, int channels) {
 
 void JobSteps::Init(size_t stage) {
   Retrying([&] { Check(stage); });
+  // Otherwise the first stage would change its target for a run that a later one refuses.
+  for (size_t later = 1; stage == 0 && later < stages_.size(); ++later) {
+    Retrying([&] { stages_[later].writer->RefuseRepeat(); });
+  }
+}
+
+void JobSteps::Reclaim(size_t closed_stages, const Counters& totals) {
+  // With all of them closed, the targets may already have forgotten the run.
+  if (closed_stages == stages_.size()) return;
+  std::optional<int64_t> tasks = 0;
+  for (size_t stage = 0; stage < closed_stages; ++stage) {
+    StageJobs& jobs = stages_[stage];
+    jobs.run.past = RunContext::Past::kPlanned;
+    Retrying([&] { jobs.writer->Prepare(); });
+    const std::optional<Counters> committed = Retrying([&] { return jobs.writer->Committed(); });
+    tasks = tasks && committed ? std::optional(*tasks + committed->tasks_done) : std::nullopt;
+    jobs.guards = committed.has_value();
+    Retire(stage);
+  }
+  if (tasks.value_or(totals.tasks_done) == totals.tasks_done) return;
+  for (size_t stage = 0; stage < closed_stages; ++stage) stages_[stage].writer->Abort();
+  throw Fatal("this run cannot be resumed, since a later one has taken its place; use --restart");
+}
+
+// Every run must pass the first stage that has a lock, so the others can give up their connections.
+void JobSteps::Retire(size_t stage) {
+  StageJobs& jobs = stages_[stage];
+  if (!has_guard_ && jobs.guards) {
+    has_guard_ = true;
+  } else {
+    const Bound<WriterPlugin>& bound = plugins_.stages()[stage].writer;
+    jobs.writer = bound.plugin->make_job(bound.parameters, jobs.run);
+  }
 }
 
 void JobSteps::Prepare(size_t stage, RunContext::Past past, std::optional<int> planned_tasks) {
@@ -132,7 +165,9 @@ Slices JobSteps::Split(size_t stage, int channels) {
 
 // A pod can die without reporting what it committed, so the target's record wins.
 Counters JobSteps::Exact(size_t stage, const Counters& reported) {
-  Counters totals = stages_.at(stage).writer->Committed().value_or(reported);
+  const std::optional<Counters> committed = stages_.at(stage).writer->Committed();
+  stages_[stage].guards = committed.has_value();
+  Counters totals = committed.value_or(reported);
   totals.task_retries = reported.task_retries;
   return totals;
 }
@@ -150,6 +185,7 @@ void JobSteps::Close(size_t stage, const Counters& totals) {
   if (!consistency.empty() && std::ranges::count(consistencies_, consistency) == 0)
     consistencies_.push_back(consistency);
   jobs.reader.reset();
+  Retire(stage);
 }
 
 JobReport JobSteps::Finish() {

@@ -35,6 +35,8 @@ class JobSteps {
   void Begin();
   // `totals` are those of the stages that an earlier process closed.
   void Inherit(const Counters& totals) { totals_ = totals; }
+  // Throws unless the first `closed_stages`, whose sum is `totals`, still hold this run's rows.
+  void Reclaim(size_t closed_stages, const Counters& totals);
   // init, prepare and split. The source's snapshot is held until Close.
   Slices Open(size_t stage, int channels);
   // The parts of Open. Like Close, they are retried after a transient error.
@@ -61,11 +63,14 @@ class JobSteps {
     std::unique_ptr<WriterJob> writer;
     std::vector<std::unique_ptr<Transformer>> transformers;
     WriterNeeds needs;
+    // The target keeps a record of the run, and with it a lock.
+    bool guards = false;
   };
 
   template <typename Step>
   auto Retrying(Step step);
   static Slices SplitSource(StageJobs& jobs, int channels);
+  void Retire(size_t stage);
   Counters Exact(size_t stage, const Counters& reported);
   JobReport Report(std::optional<std::string> failure) const;
   void CallHooks(const JobReport& report) noexcept;
@@ -77,6 +82,8 @@ class JobSteps {
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
   std::deque<StageJobs> stages_;
   std::optional<size_t> open_stage_;
+  // A closed stage's writer is still there, and keeps other runs of the job out.
+  bool has_guard_ = false;
   std::unique_ptr<Handler> pre_handler_;
   std::unique_ptr<Handler> post_handler_;
   std::vector<std::unique_ptr<Hook>> hooks_;

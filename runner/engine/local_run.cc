@@ -33,6 +33,7 @@ class LocalRun {
       const DirtyLog probe(plugins_.job().dirty_rows, state_.run_id);
       if (!resumed_) steps_.Begin();
       steps_.Inherit(state_.closed_totals);
+      steps_.Reclaim(state_.stage, state_.closed_totals);
       while (state_.stage < plugins_.stages().size()) RunStage();
       JobReport report = steps_.Finish();
       file_.Remove();

@@ -20,10 +20,9 @@ using Past = RunContext::Past;
 // The engine's advice names the flags of `datax run`.
 Error InTermsOfSpec(const Error& error) {
   if (!Contains(error.what(), "--restart")) return error;
-  return {
-      error.kind(),
-      fmt::format("{}. For a DataXJob: raise spec.resume of the job that failed, or create one with spec.restart: true",
-                  error.what())};
+  const char* resume =
+      Contains(error.what(), "--resume") ? "raise spec.resume of the unfinished job, if it is still there, or " : "";
+  return {error.kind(), fmt::format("{}. For a DataXJob: {}create one with spec.restart: true", error.what(), resume)};
 }
 
 class Coordinator {
@@ -112,6 +111,7 @@ class Coordinator {
     LogInfo("taking over the job at stage {}", stage);
     // Until the stage is open here, a failure can only report what the operator has counted.
     steps_.Inherit(Counters(step.closed_totals) += step.totals);
+    if (step.kind != StepKind::kFail && step.kind != StepKind::kFinish) steps_.Reclaim(stage, step.closed_totals);
     if (!step.planned_tasks) return;
     steps_.Init(stage);
     steps_.Inherit(step.closed_totals);

@@ -168,6 +168,48 @@ def test_a_finished_entry_is_not_repeated(datax, db):
     assert_once(db, ["post"])
 
 
+def two_entries(datax, db, rate=None):
+    """The first entry reloads `first`. The second is a plain insert."""
+    document = logged_copy(datax, db, rate, preSql=[], postSql=["delete from later"])
+    db.sql("create table first(v varchar(9))")
+    document["job"]["content"].insert(0, {"reader": stream(1, "x"),
+                                          "writer": db.writer("first", preSql=["delete from first"])})
+    return document
+
+
+def test_a_rerun_that_a_later_entry_refuses_changes_nothing(datax, db):
+    document = two_entries(datax, db)
+    datax.fails(document, "later")
+    db.sql("insert into first values ('mark'); create table later(v int)")
+    datax.fails(document, "--resume")
+    datax.run(document, "--resume")
+    assert db.sql("select count(*) from first") == ["3"] and count(db) == TABLES * ROWS
+
+
+def test_a_run_in_a_later_entry_still_refuses_a_second(datax, db):
+    document = two_entries(datax, db, rate=200)
+    first = datax.start(document)
+    wait_until(lambda: db.sql("select count(*) from first") == ["2"]
+               and db.sql("select count(*) from datax_ledger where item = 'run'") == ["2"])
+    second = datax.wait(datax.start(document, "--restart", XDG_STATE_HOME=str(datax.folder / "other-host")))
+    first.terminate()
+    datax.wait(first)
+    assert second.code == 1 and "another run of this job" in second.log and "preSql" not in second.log
+
+
+@pytest.mark.parametrize("first_is_files", [False, True])
+def test_a_run_whose_finished_entry_was_redone_cannot_go_on(datax, sqlite, first_is_files):
+    sqlite.sql("create table first(v text)")
+    document = job(stream(1, "x"), datax.to_file() if first_is_files else sqlite.writer("first"))
+    document["job"]["content"].append({"reader": stream(1, "x"), "writer": sqlite.writer()})
+    document["job"]["content"].append({"reader": stream(1, "x"), "writer": datax.to_file(fileName="last")})
+    datax.fails(document, "dst")
+    sqlite.sql("create table dst(v text)")
+    datax.run(document, "--restart", XDG_STATE_HOME=str(datax.folder / "other-host"))
+    assert "a later one has taken its place" in datax.wait(datax.start(document, "--resume")).log
+    assert count(sqlite) == 1 and not any(datax.folder.glob("out/.*"))
+
+
 @pytest.mark.parametrize("work", [b"datax_lot", b"values ('pre')", b"values ('post')"])
 def test_a_commit_whose_answer_is_lost(datax, served, work):
     with relayed(served) as relay:
@@ -220,6 +262,12 @@ def test_a_frozen_attempt_is_ended_by_its_successor_and_cannot_commit(datax, ser
     frozen = datax.start(document)
     wait_until(lambda: count(served) > 0)
     frozen.send_signal(signal.SIGSTOP)
+    copying = "select 1 from pg_stat_progress_copy where datname = current_database()"
+    while served.kind == "postgresql" and not served.sql(copying):
+        frozen.send_signal(signal.SIGCONT)
+        time.sleep(0.05)
+        frozen.send_signal(signal.SIGSTOP)
+        assert frozen.poll() is None
     # As when a pod is replaced: the same run goes on in another place.
     subprocess.run(["cp", "-r", "state", "successor"], cwd=datax.folder, check=True)
     document["job"]["setting"] = {}

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 
 class LocalRunTest : public testing::Test {
- protected:
+ public:
   LocalRunTest() {
     fs::create_directories(folder);
     setenv("XDG_STATE_HOME", folder.c_str(), 1);
