@@ -1,5 +1,5 @@
 # One image holds both programs: the operator starts job pods from the image that it runs in.
-FROM docker.io/library/debian:bookworm-slim AS build
+FROM debian:bookworm-slim AS build
 COPY scripts/packages/build.txt /tmp/packages.txt
 RUN apt-get update && grep -v '^#' /tmp/packages.txt | xargs apt-get install -y --no-install-recommends
 COPY . /src
@@ -12,7 +12,7 @@ RUN cmake -G Ninja -S /src -B /build -DDATAX_BUILD_TESTS=OFF \
 FROM scratch AS install
 COPY --from=build /install /
 
-FROM docker.io/library/debian:bookworm-slim
+FROM debian:bookworm-slim
 COPY scripts/packages/runtime.txt /tmp/packages.txt
 RUN apt-get update && grep -v '^#' /tmp/packages.txt | xargs apt-get install -y --no-install-recommends \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /tmp/packages.txt \
