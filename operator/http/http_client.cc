@@ -49,7 +49,10 @@ http::http_request Translate(const HttpRequest& request) {
   http::http_request translated(request.method);
   translated.set_request_uri(uri.to_uri());
   if (!request.bearer_token.empty()) translated.headers().add("Authorization", "Bearer " + request.bearer_token);
-  if (!request.body.empty()) translated.set_body(request.body, request.content_type);
+  if (request.body.empty()) return translated;
+  // Given a string, cpprestsdk would cast its buffer to an unrelated type.
+  translated.set_body(std::vector<unsigned char>(request.body.begin(), request.body.end()));
+  translated.headers().set_content_type(request.content_type);
   return translated;
 }
 
