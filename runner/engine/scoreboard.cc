@@ -19,7 +19,7 @@ std::optional<std::string> Scoreboard::Entry::FinishReading() {
   const std::lock_guard lock(board_.mutex_);
   finished_reading_ = true;
   const bool all_rows_read = board_.totals_.tasks_done + ++board_.tasks_committing_ == board_.task_count_;
-  return board_.limit_.Violation(board_.totals_, all_rows_read);
+  return board_.Judge(all_rows_read);
 }
 
 void Scoreboard::Entry::Settle(const Counters& committed) {
@@ -36,7 +36,21 @@ Counters Scoreboard::Totals() const {
   return totals_;
 }
 
-std::optional<std::string> Scoreboard::Violation() const { return limit_.Violation(Totals(), false); }
+std::optional<std::string> Scoreboard::Violation() const {
+  const std::lock_guard lock(mutex_);
+  return Judge(false);
+}
+
+std::optional<std::string> Scoreboard::Judge(bool all_rows_read) const {
+  std::optional<std::string> violation = limit_.Violation(totals_, all_rows_read);
+  if (violation && !last_dirty_row_.empty()) violation = last_dirty_row_ + "; " + *violation;
+  return violation;
+}
+
+void Scoreboard::NoteDirtyRow(std::string description) {
+  const std::lock_guard lock(mutex_);
+  last_dirty_row_ = std::move(description);
+}
 
 void Scoreboard::CountRetry() {
   const std::lock_guard lock(mutex_);

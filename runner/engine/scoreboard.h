@@ -38,14 +38,20 @@ class Scoreboard {
 
   Counters Totals() const;
   std::optional<std::string> Violation() const;
+  // Comes before the row is counted, so that whichever attempt first sees the limit passed can name a row.
+  void NoteDirtyRow(std::string description);
   void CountRetry();
 
  private:
+  // Needs the mutex.
+  std::optional<std::string> Judge(bool all_rows_read) const;
+
   const ErrorLimit limit_;
   const std::optional<int> task_count_;
   mutable std::mutex mutex_;
   Counters totals_;
   int64_t tasks_committing_ = 0;
+  std::string last_dirty_row_;
 };
 
 }  // namespace datax

@@ -24,9 +24,10 @@ std::string TaskName(const Task& task) {
 void TaskAttempt::StepDirtySink::Report(const DirtyRow& row) {
   StageShare& share = attempt_.share_;
   ++count_;
+  share.scoreboard.NoteDirtyRow(row.Describe());
   attempt_.score_.Add(effect_);
   share.dirty_log.Keep(row, attempt_.task_.id, attempt_.reading_.id);
-  if (const auto violation = share.scoreboard.Violation()) throw Fatal("{}; {}", row.Describe(), *violation);
+  if (const auto violation = share.scoreboard.Violation()) throw Fatal("{}", *violation);
   share.dirty_log.Mention(row);
 }
 

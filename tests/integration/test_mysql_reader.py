@@ -44,10 +44,10 @@ def ids(datax):
 
 @pytest.mark.parametrize("kind", KEYS)
 def test_any_key_gives_each_row_once(datax, my, kind):
-    if kind == "uuid" and not my.is_mariadb:
-        pytest.skip("only MariaDB has this type")
+    # Only MariaDB has that type.
+    declared = "char(32)" if kind == "uuid" and not my.is_mariadb else kind
     value = KEYS[kind] if "not null" in kind else f"if(n % 50 = 7, null, {KEYS[kind]})"
-    my.sql(f"""set sql_mode = ''; create table src(id int, k {kind});
+    my.sql(f"""set sql_mode = ''; create table src(id int, k {declared});
                insert into src select n, {value} from {numbers(200)};
                create table keyed like src; create index i on keyed(k{'(20)' if 'text' in kind else ''}, id);
                insert into keyed select * from src""")

@@ -168,6 +168,15 @@ TEST_F(LaneTest, DirtyRowsCountUpToTheLimit) {
               ElementsAre(kBatches, 0, kBatches));
 }
 
+TEST(Scoreboard, AnAttemptThatMeetsAnothersDirtyRowNamesIt) {
+  Scoreboard board({}, 2);
+  Scoreboard::Entry unlucky(board);
+  Scoreboard::Entry clean(board);
+  board.NoteDirtyRow("line 7: is odd");
+  unlucky.Add({.records_read = 1, .records_dirty = 1});
+  EXPECT_THAT(clean.FinishReading().value_or(""), HasSubstr("line 7: is odd"));
+}
+
 TEST(RateLimiter, ChargesTheDearerRateAndGivesLittleCreditForAPause) {
   RateLimiter limiter({.bytes = 2000, .records = 200}, 0.5);
   const Clock::time_point start;
