@@ -10,6 +10,8 @@
 
 // cpprestsdk's threads drop the continuations that are still queued when the process exits.
 extern "C" const char* __lsan_default_suppressions() { return "leak:libcpprest\nleak:pplx::\nleak:Concurrency::\n"; }
+// The library is not instrumented, so ThreadSanitizer misses the atomic counts that order its objects' release.
+extern "C" const char* __tsan_default_suppressions() { return "race:libcpprest\nrace:pplx::\n"; }
 
 namespace datax {
 namespace {
